@@ -1,0 +1,56 @@
+"""Numba decorators for serial kernels that give the same bits on every machine."""
+
+import atexit
+import hashlib
+import inspect
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# No fastmath: it lets LLVM reorder and fuse arithmetic differently on each processor.
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls, and cache the machine code on disk."""
+    # Numba notices edits to the function's own file only. It names cache files after
+    # __qualname__, so this makes an edit to a callee in the same folder count too.
+    function.__qualname__ += "_" + _fingerprint(Path(inspect.getfile(function)).parent)
+    try:
+        return cast(F, numba.njit(function, cache=True, **_OPTIONS))
+    except RuntimeError:
+        _cache_in_temporary_folder()
+        return cast(F, numba.njit(function, cache=True, **_OPTIONS))
+
+
+def routine(function: F) -> F:
+    """Compile a function that only kernels call. It cannot allocate, so it counts no references."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, numba.njit(function, **options, **_OPTIONS))
+
+
+def inline(function: F) -> F:
+    """Like `routine`, but always merged into its caller, so that loops around it vectorise."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, numba.njit(function, forceinline=True, **options, **_OPTIONS))
+
+
+@cache
+def _fingerprint(folder: Path) -> str:
+    files = [Path(__file__), *sorted(folder.glob("*.py"))]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+def _cache_in_temporary_folder() -> None:
+    """Neither the install nor the home folder is writable. Local workers inherit this cache."""
+    folder = tempfile.mkdtemp(prefix="uwgen-kernels-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    os.environ["NUMBA_CACHE_DIR"] = numba.config.CACHE_DIR = folder
