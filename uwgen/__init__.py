@@ -1,3 +1,46 @@
 """Seeded, physically based underwater training data from RGB-D scenes."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from uwgen.api import Rendered, draw_water, render, scatter
+    from uwgen.dataset.reader import Dataset, open_dataset
+    from uwgen.errors import UwgenError
+    from uwgen.optics.water import Water
+
 __version__ = "0.1.0"
+
+__all__ = [
+    "Dataset",
+    "Rendered",
+    "UwgenError",
+    "Water",
+    "draw_water",
+    "open_dataset",
+    "render",
+    "scatter",
+]
+
+# Imported on first use, so that `uwgen --help` does not wait for NumPy.
+_HOMES = {
+    "Dataset": "dataset.reader",
+    "Rendered": "api",
+    "UwgenError": "errors",
+    "Water": "optics.water",
+    "draw_water": "api",
+    "open_dataset": "dataset.reader",
+    "render": "api",
+    "scatter": "api",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'uwgen' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"uwgen.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -22,7 +22,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy"}
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and cache the machine code on disk."""
     # Numba notices edits to the function's own file only. It names cache files after
-    # __qualname__, so this makes an edit to a callee in the same folder count too.
+    # __qualname__, so this makes edits in its folder and the one above count too.
     function.__qualname__ += "_" + _fingerprint(Path(inspect.getfile(function)).parent)
     try:
         return cast(F, numba.njit(function, cache=True, **_OPTIONS))
@@ -45,7 +45,7 @@ def inline(function: F) -> F:
 
 @cache
 def _fingerprint(folder: Path) -> str:
-    files = [Path(__file__), *sorted(folder.glob("*.py"))]
+    files = [Path(__file__), *sorted(folder.glob("*.py")), *sorted(folder.parent.glob("*.py"))]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
 

@@ -1,0 +1,96 @@
+"""The options that choose scenes and water, which mean the same in every command."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from uwgen.optics.types import TYPES
+
+if TYPE_CHECKING:
+    from uwgen.jobs.plan import Plan
+    from uwgen.recipe import Recipe
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _choice(*names: str) -> click.Choice[str]:
+    return click.Choice(names, case_sensitive=False)
+
+
+_OPTIONS = (
+    click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=click.Path(path_type=Path)),
+    click.option(
+        "--jerlov",
+        metavar="TYPES",
+        multiple=True,
+        help=f"Water types, such as IB, IB,3C or all: {', '.join(TYPES)}.  [default: I to 5C]",
+    ),
+    click.option(
+        "--recipe",
+        metavar="FILE|NAME",
+        help="Settings in TOML, or one of nyu, make3d, fog and smoke. Options override it.",
+    ),
+    click.option("--variants", type=int, metavar="N", help="Waters per scene.  [default: 1]"),
+    click.option("--seed", type=int, metavar="N", help="Decides every draw.  [default: 0]"),
+    click.option(
+        "--size",
+        metavar="WxH",
+        help="Scale to cover this size and crop the centre.  [default: the source's usual size]",
+    ),
+    click.option(
+        "--limit", type=int, metavar="N", help="Use only N scenes, spread evenly over the sources."
+    ),
+    click.option(
+        "--range",
+        type=_choice("auto", "metric"),
+        help="auto shrinks scenes that the water would erase; metric never does.  [default: auto]",
+    ),
+    click.option(
+        "--model",
+        type=_choice("physical", "paper"),
+        help="paper takes Eq. 4-5 as printed, on 8-bit codes.  [default: physical]",
+    ),
+    click.option(
+        "--particles/--no-particles", default=None, help="Add drifting specks.  [default: on]"
+    ),
+    click.option(
+        "--backend",
+        type=_choice("auto", "cpu", "cuda"),
+        default="auto",
+        show_default=True,
+        help="Where the model runs.",
+    ),
+)
+
+
+def scene_options(command: F) -> F:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def recipe_from(recipe: str | None, particles: bool | None, **options: Any) -> "Recipe":
+    from uwgen.recipe import load_recipe
+
+    given = {key: value for key, value in options.items() if value not in (None, ())}
+    if particles is not None:
+        given["particles"] = {"enabled": particles}
+    return load_recipe(recipe, given)
+
+
+def announce_plan(sources: tuple[Path, ...], recipe: "Recipe") -> "Plan":
+    """Find the scenes, and say what was found."""
+    from uwgen.jobs.plan import Plan
+    from uwgen.sources import LAYOUTS
+
+    plan = Plan.make(sources, recipe)
+    found = " and ".join(count(n, f"{LAYOUTS[k].title} scene") for k, n in plan.sources.items())
+    opening = "Using" if sources else "No SOURCE given, so using"
+    click.echo(f"{opening} {found}, at {plan.size[0]}x{plan.size[1]}.", err=True)
+    return plan
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,41 @@
+"""`uwgen preview`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from uwgen.cli.options import announce_plan, count, recipe_from, scene_options
+
+_SCENES = 3
+
+
+@click.command(short_help="Draw a contact sheet of a few scenes across waters.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    metavar="PICTURE",
+    default="preview.jpg",
+    show_default=True,
+    help="The .jpg or .png to write. Only an earlier preview is ever replaced.",
+)
+@scene_options
+def preview(sources: tuple[Path, ...], output: Path, backend: str, **options: Any) -> None:
+    """Draw a labelled contact sheet of a few scenes across waters, with no cluster or dataset.
+
+    It shows three scenes unless --limit says otherwise, each in every chosen type. The pictures
+    are the first variants that `uwgen render` gives with the same options.
+
+    \b
+    Example:
+      uwgen preview nyu_data.zip --jerlov all -o waters.jpg
+    """
+    from uwgen.jobs.preview import write_preview
+
+    recipe = recipe_from(**options)
+    if options["limit"] is None:
+        recipe = recipe.model_copy(update={"limit": min(recipe.limit or _SCENES, _SCENES)})
+    plan = announce_plan(sources, recipe)
+    waters = write_preview(plan, output, backend)
+    click.echo(f"Wrote {output}: {count(len(plan.entries), 'scene')} in {count(waters, 'water')}.")

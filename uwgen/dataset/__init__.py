@@ -1,0 +1,1 @@
+"""The dataset format, which docs/format.md describes: its writer and its reader."""

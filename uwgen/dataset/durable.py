@@ -1,0 +1,58 @@
+"""Files that are either whole or absent, even after a kill or a power cut."""
+
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+_PARTIAL = re.compile(r".+\.[0-9a-f]{32}\.partial")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file under another name, and move it into place once it is on disk."""
+    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+        sync(path.parent)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+def sync(path: Path) -> None:
+    """Flush a file, or a folder's list of names."""
+    if os.name == "posix":
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def is_partial(name: str) -> bool:
+    return bool(_PARTIAL.fullmatch(name))
+
+
+def sweep(root: Path) -> None:
+    """Delete what killed writers left."""
+    for path in root.rglob("*.partial"):
+        if is_partial(path.name):
+            path.unlink(missing_ok=True)
+
+
+def remove(path: Path) -> None:
+    if path.exists():
+        path.unlink(missing_ok=True)
+        sync(path.parent)

@@ -1,0 +1,62 @@
+"""Writing one shard of every array, and then the receipt that vouches for them.
+
+A receipt is a small Parquet file: the shard's rows of the sample table, with the plan that made
+them and a fingerprint of each shard file as metadata.
+"""
+
+import json
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from uwgen.dataset import durable, shards, table
+from uwgen.dataset.layout import ARRAYS, MANIFEST, Store
+from uwgen.errors import UwgenError
+
+Sample = tuple[dict[str, Any], Mapping[str, shards.Chunk]]
+"""A row, less its number and hashes, and a chunk for each array."""
+
+_KEY = b"uwgen"
+
+
+def write_shard(store: Store, shard: int, plan_id: str, samples: Iterable[Sample]) -> None:
+    """Stream samples to disk. If making them raises, the dataset stays as it was."""
+    rows = []
+    with ExitStack() as files:
+        writers = {
+            array: shards.ShardWriter(
+                files.enter_context(durable.replacing(store.shard_path(array, shard))),
+                store.shard_size,
+            )
+            for array in ARRAYS
+        }
+        for number, (row, chunks) in zip(store.samples_of(shard), samples, strict=True):
+            for array, writer in writers.items():
+                writer.append(chunks[array])
+                row[f"{array}_sha256"] = chunks[array].sha256
+            rows.append({**row, "sample": number, "sample_sha256": table.sample_hash(row)})
+        fingerprints = {array: writer.finish() for array, writer in writers.items()}
+        durable.remove(store.root / MANIFEST)  # the dataset is about to differ from it
+    schema = table.SCHEMA.with_metadata({_KEY: json.dumps([plan_id, fingerprints]).encode()})
+    with durable.replacing(store.receipt_path(shard)) as file:
+        receipt = pa.Table.from_pylist(rows, schema)
+        pq.write_table(receipt, file, write_statistics=False, write_page_checksum=True)
+
+
+def read_receipt(store: Store, shard: int) -> pa.Table:
+    with pq.ParquetFile(store.receipt_path(shard), page_checksum_verification=True) as file:
+        return file.read(use_threads=False)
+
+
+def finished_rows(store: Store, shard: int, plan_id: str) -> list[dict[str, Any]] | None:
+    """A shard's rows, if this plan wrote it and every byte is still there."""
+    try:
+        receipt = read_receipt(store, shard)
+        found = [plan_id, {array: shards.fingerprint(store, array, shard) for array in ARRAYS}]
+    except (OSError, pa.ArrowException, UwgenError):
+        return None
+    vouched = (receipt.schema.metadata or {}).get(_KEY) == json.dumps(found).encode()
+    return receipt.to_pylist() if vouched else None

@@ -1,0 +1,83 @@
+"""Finishing a dataset whose shards are all written: its table, its picture, then its manifest."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from uwgen import __version__, sheet
+from uwgen.dataset import durable, receipts, shards, table
+from uwgen.dataset.layout import FORMAT_VERSION, MANIFEST, PREVIEW, TABLE, Store
+
+_ROW_GROUP = 8192
+_PREVIEW_ROWS = 6
+_SOFTWARE = ("jerlov", "numba", "numcodecs", "numpy", "opencv-python-headless", "scipy", "zarr")
+
+
+def seal(store: Store, provenance: Mapping[str, Any]) -> dict[str, Any]:
+    """Write the manifest, with `provenance` in it, and return it."""
+    tallies: dict[str, Counter[Any]] = {name: Counter() for name in ("source", "split", "water")}
+    counts = {"samples": store.samples, "scenes": 0, "shrunk": 0}
+    shown = sheet.spread(store.samples, _PREVIEW_ROWS)
+    pictures = []
+
+    def copy_rows(writer: pq.ParquetWriter) -> Iterator[str]:
+        first = 0
+        for rows in _row_groups(store):
+            writer.write_table(rows)
+            for name, tally in tallies.items():
+                tally.update(rows[name].to_pylist())
+            counts["scenes"] += rows["variant"].to_pylist().count(0)
+            counts["shrunk"] += len(rows) - rows["range_scale"].to_pylist().count(1)
+            for sample in shown:
+                if first <= sample < first + len(rows):
+                    pictures.append(_tiles(store, rows.slice(sample - first, 1).to_pylist()[0]))
+            first += len(rows)
+            yield from map(str, rows["sample_sha256"].to_pylist())
+
+    with (
+        durable.replacing(store.root / TABLE) as file,
+        pq.ParquetWriter(
+            file, table.SCHEMA, compression="zstd", write_page_checksum=True
+        ) as writer,
+    ):
+        digest = table.digest(store, copy_rows(writer))
+    durable.write(store.root / PREVIEW, sheet.encode(sheet.assemble(pictures), ".jpg"))
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "kind": "rendered",
+        "digest": digest,
+        "width": store.width,
+        "height": store.height,
+        "shard_size": store.shard_size,
+        "scale_factor": store.scale_factor,
+        "counts": counts | {name: dict(sorted(tally.items())) for name, tally in tallies.items()},
+        **provenance,
+        "software": {"uwgen": __version__, **{name: version(name) for name in _SOFTWARE}},
+    }
+    durable.write(store.root / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
+    return manifest
+
+
+def _row_groups(store: Store) -> Iterator[pa.Table]:
+    step = max(1, min(_ROW_GROUP // store.shard_size, 256))
+    for first in range(0, store.shards, step):
+        group = range(first, min(first + step, store.shards))
+        yield pa.concat_tables([receipts.read_receipt(store, shard) for shard in group])
+
+
+def _tiles(store: Store, row: Mapping[str, Any]) -> list[sheet.Image]:
+    clean, depth, valid, haze, truth = (
+        shards.read(store, array, row["sample"])
+        for array in ("clean", "depth", "valid", "haze", "ground_truth")
+    )
+    return [
+        sheet.tile(clean, f"{row['sample']}: {row['scene']}"),
+        sheet.range_tile(depth * store.scale_factor, valid, row["range_scale"]),
+        sheet.tile(haze, f"haze, {row['water']}"),
+        sheet.tile(truth, f"ground_truth (underwater), {row['water']}"),
+    ]

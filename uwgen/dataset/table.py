@@ -1,0 +1,55 @@
+"""The sample table's columns, and the digest that is made from them."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from uwgen.dataset.layout import ARRAYS, Store
+from uwgen.optics.water import CONDITIONS, PER_CHANNEL
+
+_TEXT, _WHOLE, _REAL = pa.string(), pa.int64(), pa.float32()
+
+_HASHED: dict[str, pa.DataType] = {
+    "scene": _TEXT,
+    "variant": _WHOLE,
+    "split": _TEXT,
+    "water": _TEXT,
+    "model": _TEXT,
+    "range_scale": _REAL,
+    **{f"{name}_{channel}": _REAL for name in PER_CHANNEL for channel in "rgb"},
+    "u": _REAL,
+    "particle_salt": _REAL,
+    "particle_seed": _WHOLE,
+    **{f"{array}_sha256": _TEXT for array in ARRAYS},
+}
+
+SCHEMA = pa.schema(
+    {
+        "sample": _WHOLE,
+        "source": _TEXT,
+        **_HASHED,
+        **dict.fromkeys(CONDITIONS, _REAL),
+        **dict.fromkeys(["source_width", "source_height"], _WHOLE),
+        **dict.fromkeys(["crop_x", "crop_y", "crop_width", "crop_height"], _WHOLE),
+        **dict.fromkeys(["fx", "fy", "cx", "cy"], pa.float64()),
+        "depth_kind": _TEXT,
+        "source_colour_sha256": _TEXT,
+        "source_depth_sha256": _TEXT,
+        "sample_sha256": _TEXT,
+    }
+)
+
+
+def sample_hash(row: Mapping[str, Any]) -> str:
+    """A hash of one sample's name, parameters and pixels."""
+    return hashlib.sha256(json.dumps([row[name] for name in _HASHED]).encode()).hexdigest()
+
+
+def digest(store: Store, sample_hashes: Iterable[str]) -> str:
+    total = hashlib.sha256(json.dumps([store.width, store.height, store.scale_factor]).encode())
+    for value in sample_hashes:
+        total.update(value.encode())
+    return total.hexdigest()

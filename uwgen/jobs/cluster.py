@@ -1,0 +1,94 @@
+"""Running tasks on a local Dask cluster."""
+
+import logging
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+import dask
+import distributed
+import psutil
+from dask.system import CPU_COUNT
+from distributed.system import MEMORY_LIMIT
+
+from uwgen.errors import UwgenError
+from uwgen.jobs.shard import Outcome, ShardTask
+
+_WORKER_BYTES = 500 * 2**20
+_WORKER_BYTES_PER_PIXEL = 100
+_QUEUED_PER_WORKER = 3
+
+_DASK_SETTINGS = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    "distributed.admin.tick.interval": "500ms",
+}
+
+
+def fit_workers(asked: int | None, pixels: int) -> tuple[int, str | None]:
+    """How many workers this machine can hold, and a line that says why if it is not `asked`."""
+    memory = min(MEMORY_LIMIT, psutil.virtual_memory().available)
+    by_memory = max(1, memory // (_WORKER_BYTES + _WORKER_BYTES_PER_PIXEL * pixels))
+    most = min(CPU_COUNT, by_memory)
+    if asked is None or asked <= most:
+        return asked or most, None
+    limit = f"{CPU_COUNT} cores" if most == CPU_COUNT else f"{memory / 1e9:.1f} GB of memory free"
+    return most, f"Capped --workers {asked} at {most}: this machine has {limit}."
+
+
+@contextmanager
+def local_client(workers: int) -> Iterator[Any]:
+    """One worker is a thread of this process. More are processes, which meet on loopback.
+
+    Whoever can reach a scheduler can run code as its owner, and cluster nodes are shared. So the
+    processes speak TLS, with keys that exist only in their memory.
+    """
+    with (
+        dask.config.set(_DASK_SETTINGS),
+        tempfile.TemporaryDirectory(prefix="uwgen-", ignore_cleanup_errors=True) as scratch,
+        dask.config.set(temporary_directory=scratch),
+        distributed.LocalCluster(  # type: ignore[no-untyped-call]
+            n_workers=workers,
+            threads_per_worker=1,
+            processes=workers > 1,
+            security=True if workers > 1 else None,
+            host="127.0.0.1" if workers > 1 else None,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            worker_dashboard_address=None,
+            memory_limit=0,
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,  # type: ignore[no-untyped-call]
+    ):
+        yield client
+
+
+def run_tasks(client: Any, workers: int, tasks: Iterable[ShardTask]) -> Iterator[Outcome]:
+    """Yield outcomes as they come, with few enough tasks in flight that any job fits in memory."""
+    waiting, running = iter(tasks), {}
+    finished = distributed.as_completed(loop=client.loop)  # type: ignore[no-untyped-call]
+
+    def submit(count: int) -> None:
+        for task in islice(waiting, count):
+            future = client.submit(ShardTask.run, task, pure=False)
+            running[future.key] = task
+            finished.add(future)
+
+    submit(_QUEUED_PER_WORKER * workers)
+    for future in finished:
+        task = running.pop(future.key)
+        submit(1)
+        try:
+            outcome = future.result()
+        except distributed.KilledWorker:
+            scenes = ", ".join(entry.scene for entry, _ in task.scenes)
+            raise UwgenError(
+                f"Workers died again and again on the shard of {scenes}. They may lack memory: "
+                "run the same command with fewer --workers to resume."
+            ) from None
+        future.release()
+        yield outcome

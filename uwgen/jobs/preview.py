@@ -1,0 +1,55 @@
+"""A contact sheet of a few scenes across waters, made in this process."""
+
+from pathlib import Path
+
+from uwgen import backends, sheet
+from uwgen.dataset import durable
+from uwgen.errors import UwgenError
+from uwgen.jobs.plan import Plan
+from uwgen.jobs.samples import SceneRenderer
+from uwgen.sources import load_scene
+
+MOST_TILES = 600
+
+_FEWEST_WATERS = 4
+_COLUMNS = 6
+_MARK = b"uwgen preview"  # after the picture's own end, where decoders do not look
+
+
+def write_preview(plan: Plan, path: Path, backend: str) -> int:
+    """Write the sheet, and return the number of waters that it shows for each scene."""
+    _check_output(path)
+    recipe = plan.recipe
+    types = len(recipe.waters)
+    waters = types * -(-max(recipe.variants, _FEWEST_WATERS) // types)
+    if waters * len(plan.entries) > MOST_TILES:
+        raise UwgenError(
+            f"{len(plan.entries)} scenes in {waters} waters are past a preview's limit of "
+            f"{MOST_TILES} pictures. Lower --limit or --variants."
+        )
+    rows = []
+    for entry in plan.entries:
+        scene = load_scene(entry, entry.read(), plan.size)
+        renderer = SceneRenderer(entry, scene, recipe, backends.load(backend))
+        tiles = [sheet.tile(scene.clean, entry.scene), sheet.range_tile(scene.range, scene.valid)]
+        clearest_first = sorted(
+            range(waters), key=lambda n: recipe.waters.index(renderer.waters[n % types])
+        )
+        for variant in map(renderer.render, clearest_first):
+            row = variant.row
+            depth = f" at {row['water_depth']:.0f} m" if "water_depth" in row else ""
+            label = f"{row['water']}{depth}{sheet.shrunk_note(row['range_scale'])}"
+            tiles.append(sheet.tile(variant.ground_truth, label))
+        per_row = -(-len(tiles) // -(-len(tiles) // _COLUMNS))
+        rows += [tiles[n : n + per_row] for n in range(0, len(tiles), per_row)]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    durable.write(path, sheet.encode(sheet.assemble(rows), path.suffix) + _MARK)
+    return waters
+
+
+def _check_output(path: Path) -> None:
+    """An earlier preview may be replaced; nothing else may."""
+    if path.suffix.lower() not in (".jpg", ".jpeg", ".png"):
+        raise UwgenError(f"{path} is not a picture's name. End it with .jpg or .png.")
+    if path.exists() and not (path.is_file() and path.read_bytes().endswith(_MARK)):
+        raise UwgenError(f"{path} exists and is not an earlier preview. Choose a new name with -o.")

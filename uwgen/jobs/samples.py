@@ -1,0 +1,69 @@
+"""From a scene to its samples, for datasets and previews alike."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uwgen.backends import Backend
+from uwgen.limits import SKY_CODE
+from uwgen.optics import metering
+from uwgen.optics.draws import Draws
+from uwgen.optics.sampling import Sampler
+from uwgen.recipe import Recipe
+from uwgen.sources.scene import Entry, Scene
+
+
+@dataclass(frozen=True)
+class Variant:
+    row: dict[str, Any]
+    depth: NDArray[np.uint16]
+    haze: NDArray[np.uint8]
+    ground_truth: NDArray[np.uint8]
+
+
+class SceneRenderer:
+    """Renders one decoded scene in any number of waters."""
+
+    def __init__(self, entry: Entry, scene: Scene, recipe: Recipe, backend: Backend) -> None:
+        self._entry, self._scene, self._recipe, self._backend = entry, scene, recipe, backend
+        self._sampler = Sampler(recipe.water, recipe.particles, recipe.model)
+        self._median = metering.median_range(scene.range) if recipe.range == "auto" else None
+        self.waters = Draws(recipe.seed, entry.scene).shuffled(recipe.waters)
+        """The type of each variant in turn: a scene meets every type before any comes again."""
+
+    def render(self, variant: int) -> Variant:
+        entry, scene, recipe = self._entry, self._scene, self._recipe
+        name = self.waters[variant % len(self.waters)]
+        draws = Draws(recipe.seed, entry.scene, variant)
+        drawn = self._sampler.draw(name, draws, scene.clean, scene.range, self._median)
+        scale = drawn.range_scale
+        codes, z = self._full_depth if scale == 1 else self._quantised(scale)
+        haze, truth = self._backend.render(scene.clean, z, drawn.water)
+        row = {
+            "scene": entry.scene,
+            "variant": variant,
+            "split": entry.split,
+            "source": entry.source,
+            "water": recipe.water.name or name,
+            "range_scale": scale,
+            **drawn.water.to_row(),
+            **drawn.conditions,
+            **scene.geometry,
+        }
+        return Variant(row, codes, haze, truth)
+
+    @cached_property
+    def _full_depth(self) -> tuple[NDArray[np.uint16], NDArray[np.float32]]:
+        return self._quantised(1.0)
+
+    def _quantised(self, scale: float) -> tuple[NDArray[np.uint16], NDArray[np.float32]]:
+        """The stored codes, and the metres that they stand for, from which the sample is made."""
+        unit = self._recipe.scale_factor
+        z = self._scene.range * np.float32(scale / unit)
+        np.rint(z, out=z).clip(0, SKY_CODE, out=z)
+        codes = z.astype(np.uint16)
+        z *= np.float32(unit)
+        return codes, z

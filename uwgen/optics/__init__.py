@@ -1,0 +1,1 @@
+"""Water, light and cameras, in plain NumPy."""

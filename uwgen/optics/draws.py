@@ -1,0 +1,35 @@
+"""Random numbers that depend on nothing but their names."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from uwgen.optics.portable import Array
+
+T = TypeVar("T")
+
+
+class Draws:
+    """The numbers that belong to one key, such as (seed, scene, variant).
+
+    Each is a hash of the key and its own name, so that fixing one parameter moves no other, and no
+    library's generator can change them.
+    """
+
+    def __init__(self, *key: int | str) -> None:
+        self._key = json.dumps(key)
+
+    def integer(self, name: str) -> int:
+        """From 0 to 2**63 - 1."""
+        return int.from_bytes(hashlib.sha256((self._key + name).encode()).digest()[:8]) >> 1
+
+    def between(self, name: str, ends: tuple[T, T]) -> Array:
+        """Uniform on the line between two numbers or two colours: channels move together."""
+        low, high = np.array(ends, np.float64)
+        return np.asarray(low + (high - low) * (self.integer(name) / 2**63))
+
+    def shuffled(self, names: Sequence[str]) -> list[str]:
+        return sorted(names, key=self.integer)

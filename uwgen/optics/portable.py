@@ -1,0 +1,51 @@
+"""Float64 functions that give the same bits on every machine.
+
+The last bit of NumPy's `exp`, `log` and `power`, and of its matrix products, changes with the
+processor. These use only operations that IEEE 754 rounds exactly, in a fixed order, and are good
+to about 1e-13. Whatever decides a stored pixel or parameter must use them.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+
+LN2 = 0.6931471805599453
+
+
+def exp(x: ArrayLike) -> Array:
+    octaves = np.clip(np.asarray(x, np.float64), -700.0, 700.0) / LN2
+    whole = np.rint(octaves)
+    rest = (octaves - whole) * LN2
+    series = 1.0 + rest / 11
+    for n in range(10, 0, -1):
+        series = 1.0 + series * rest / n
+    return np.asarray(np.ldexp(series, whole.astype(np.int32)))
+
+
+def log(x: ArrayLike) -> Array:
+    """The natural logarithm of positive numbers."""
+    mantissa, exponent = np.frexp(np.asarray(x, np.float64))
+    ratio = (mantissa - 0.75) / (mantissa + 0.75)
+    square, series = ratio * ratio, 0.0
+    for n in range(19, 0, -2):
+        series = 1.0 / n + square * series
+    return np.asarray(2 * ratio * series - 0.2876820724517809 + exponent * LN2)  # ln 0.75
+
+
+def power(x: ArrayLike, exponent: ArrayLike) -> Array:
+    """`x` to a power, for positive `x`."""
+    return exp(log(x) * np.asarray(exponent, np.float64))
+
+
+def total(x: ArrayLike) -> Array:
+    """The sum along the last axis, added from first to last."""
+    return np.cumsum(x, axis=-1, dtype=np.float64)[..., -1]
+
+
+def interpolate(x: Array, known_x: Array, known_y: Array) -> Array:
+    """Linear interpolation between rising `known_x`, level beyond their ends."""
+    right = np.clip(np.searchsorted(known_x, x), 1, len(known_x) - 1)
+    left = right - 1
+    share = np.clip((x - known_x[left]) / (known_x[right] - known_x[left]), 0.0, 1.0)
+    return np.asarray(known_y[left] * (1 - share) + known_y[right] * share)

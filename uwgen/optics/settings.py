@@ -1,0 +1,90 @@
+"""The ranges from which waters are drawn: the [water] and [particles] tables of a recipe."""
+
+import math
+from functools import partial
+from typing import Annotated, Any, cast
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
+
+from uwgen.optics.water import RGB
+
+Span = tuple[float, float]
+ColourSpan = tuple[RGB, RGB]
+
+
+def _number(value: Any, least: float, most: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
+        raise ValueError(f"{value!r} is not a number; write it without quotes, such as 0.5")
+    if not least <= value <= most:
+        raise ValueError(f"{value} is out of range; use {least:g} to {most:g}")
+    return float(value)
+
+
+def _span(value: Any, least: float, most: float) -> Span:
+    ends = value if isinstance(value, list | tuple) else [value, value]
+    if len(ends) != 2:
+        raise ValueError("give one number, or a range as [low, high]")
+    low, high = (_number(end, least, most) for end in ends)
+    if low > high:
+        raise ValueError(f"the range runs backwards; write [{high:g}, {low:g}]")
+    return low, high
+
+
+def _colour_span(value: Any, most: float) -> ColourSpan:
+    if not isinstance(value, list | tuple):
+        value = [value] * 3
+    if len(value) == 3:
+        value = [value, value]
+    elif len(value) == 2 and not any(isinstance(end, list | tuple) for end in value):
+        value = [[end] * 3 for end in _span(value, 0, most)]
+    if len(value) != 2 or not all(isinstance(end, list | tuple) and len(end) == 3 for end in value):
+        raise ValueError("give a number, [low, high], [r, g, b] or [[r, g, b], [r, g, b]]")
+    return cast(ColourSpan, tuple(tuple(_number(v, 0, most) for v in end) for end in value))
+
+
+def _within(least: float, most: float) -> BeforeValidator:
+    return BeforeValidator(partial(_span, least=least, most=most))
+
+
+def _up_to(most: float) -> BeforeValidator:
+    return BeforeValidator(partial(_colour_span, most=most))
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class WaterSettings(Settings):
+    """docs/recipes.md describes each key. What is None is derived from the Jerlov type."""
+
+    depth: Annotated[Span, _within(0, 200)] | None = None
+    turbidity: Annotated[Span, _within(0, 10)] = (0.7, 1.4)
+    eta: Annotated[Span, _within(0, 0.99)] = (0.6, 0.9)
+    veil_level: Annotated[Span, _within(0, 1)] = (0.15, 0.5)
+    white_balance: Annotated[Span, _within(0, 1)] = (0.0, 0.5)
+    brightness: Annotated[Span, _within(0.01, 1)] = (0.36, 0.52)
+    blur: Annotated[Span, _within(0, 100)] = (0.5, 1.0)
+
+    beta: Annotated[ColourSpan, _up_to(1000)] | None = None
+    alpha: Annotated[ColourSpan, _up_to(1000)] | None = None
+    gamma: Annotated[ColourSpan, _up_to(1000)] | None = None
+    veil: Annotated[ColourSpan, _up_to(100)] | None = None
+    light: Annotated[ColourSpan, _up_to(100)] | None = None
+    name: Annotated[str, Field(min_length=1, max_length=64)] | None = None
+
+    @property
+    def needs_type(self) -> bool:
+        """False if these settings leave nothing for a Jerlov type to decide."""
+        return None in (self.beta, self.alpha, self.veil, self.light)
+
+
+class ParticleSettings(Settings):
+    """What is None is derived from the water."""
+
+    enabled: StrictBool = True
+    u: Annotated[Span, _within(0, 1)] = (0.97, 0.99)
+    sigma: Annotated[ColourSpan, _up_to(64)] = ((0.7, 0.7, 0.7), (1.4, 1.4, 1.4))
+    salt: Annotated[Span, _within(0, 1)] = (0.75, 0.95)
+    contrast: Annotated[Span, _within(0, 10)] = (0.2, 0.7)
+    probability: Annotated[ColourSpan, _up_to(1)] | None = None
+    colour: Annotated[ColourSpan, _up_to(1e5)] | None = None

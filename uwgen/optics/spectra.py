@@ -1,0 +1,52 @@
+"""Published spectra of the Jerlov types. This is the only caller of the `jerlov` package."""
+
+import warnings
+from functools import cache
+from typing import NamedTuple
+
+import jerlov
+import numpy as np
+
+from uwgen.optics.portable import Array
+
+WAVELENGTHS = np.arange(400.0, 701.0, 10.0)
+"""Nanometres."""
+
+_NOT_MEASURED = ("I", "IA", "7C", "9C")
+
+
+class Spectra(NamedTuple):
+    """Per metre, at WAVELENGTHS."""
+
+    absorption: Array
+    scattering: Array
+    kd: Array
+    """The diffuse attenuation of daylight on its way down."""
+
+
+def tables(water_type: str) -> dict[str, str]:
+    """The publications from which a type's spectra come."""
+    inherent = "solonenko2015" if water_type in _NOT_MEASURED else "williamson2022"
+    return {"absorption": inherent, "scattering": inherent, "kd": "jerlov1976"}
+
+
+@cache
+def published(water_type: str) -> Spectra:
+    water = {name: jerlov.water(water_type, source) for name, source in tables(water_type).items()}
+    with warnings.catch_warnings():
+        # The flagged values are listed in docs/model.md.
+        warnings.simplefilter("ignore", jerlov.ProvenanceWarning)
+        values = (
+            water["absorption"].a(WAVELENGTHS),
+            water["scattering"].b(WAVELENGTHS),
+            water["kd"].kd(WAVELENGTHS),
+        )
+    # The package interpolates with NumPy, whose last bit may depend on the processor. Tables of a
+    # few decimals are never near a tie between two float32 values.
+    return Spectra(*(np.asarray(v, np.float32).astype(np.float64) for v in values))
+
+
+def with_turbidity(water_type: str, turbidity: float) -> Spectra:
+    """A type with its load scaled: 1 is as published, and 0 is the clearest ocean, type I."""
+    pairs = zip(published("I"), published(water_type), strict=True)
+    return Spectra(*(clear + turbidity * np.maximum(own - clear, 0) for clear, own in pairs))

@@ -1,0 +1,28 @@
+"""The names of Jerlov's water types."""
+
+import re
+from collections.abc import Iterable
+
+from uwgen.errors import UwgenError
+
+TYPES = ("I", "IA", "IB", "II", "III", "1C", "3C", "5C", "7C", "9C")
+"""From the clearest open ocean to the most turbid coast."""
+COMMON_TYPES = TYPES[:8]
+"""7C and 9C are yellow-brown, and seldom photographed."""
+
+
+def parse_types(names: str | Iterable[str]) -> tuple[str, ...]:
+    """The types named, once each and clearest first.
+
+    >>> parse_types("3c, ib")
+    ('IB', '3C')
+    """
+    text = names if isinstance(names, str) else ",".join(map(str, names))
+    chosen = set(re.findall(r"[^,;\s]+", text.upper()))
+    unknown = sorted(chosen - {*TYPES, "ALL"})
+    if unknown or not chosen:
+        raise UwgenError(
+            f"{', '.join(unknown) or 'An empty name'} is not a Jerlov type. "
+            f"Use one or more of {', '.join(TYPES)}, or 'all'."
+        )
+    return tuple(name for name in TYPES if name in chosen or "ALL" in chosen)

@@ -1,0 +1,71 @@
+"""Labelled contact sheets."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[np.uint8]
+
+_SIDE = 320  # the longer side of a picture
+_CAPTION = 22
+_GAP = 2
+_BACKGROUND = 24
+_FONT = (cv2.FONT_HERSHEY_SIMPLEX, 0.45)
+
+
+def spread(count: int, most: int) -> list[int]:
+    """At most `most` of the numbers below `count`, evenly spaced from 0."""
+    chosen = min(count, most)
+    return [n * count // chosen for n in range(chosen)]
+
+
+def _fitted(image: NDArray[Any]) -> tuple[int, int]:
+    height, width = image.shape[:2]
+    scale = _SIDE / max(height, width)
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def tile(image: Image, label: str) -> Image:
+    """An RGB picture at the sheet's size, under its label."""
+    width, height = _fitted(image)
+    out = np.full((_CAPTION + height, width + _GAP, 3), _BACKGROUND, np.uint8)
+    out[_CAPTION:, :width] = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
+    while len(label) > 12 and cv2.getTextSize(label, *_FONT, 1)[0][0] > width - 6:
+        middle = len(label) // 3
+        label = label[: middle - 1] + "~" + label[middle + 1 :]
+    cv2.putText(out, label, (3, _CAPTION - 6), *_FONT, (235, 235, 235), 1, cv2.LINE_AA)
+    return out
+
+
+def range_tile(metres: NDArray[Any], valid: NDArray[np.bool_], range_scale: float = 1) -> Image:
+    """Range from near (yellow) to far (violet). Sky and filled holes are grey."""
+    known = metres[valid]
+    near, far = float(known.min()), float(known.max())
+    pick = cv2.INTER_NEAREST_EXACT
+    small = cv2.resize(np.clip(metres, near, far), _fitted(metres), interpolation=pick)
+    shade = np.sqrt((small - near) / max(far - near, 1e-6))
+    picture = cv2.applyColorMap((255 - 255 * shade).astype(np.uint8), cv2.COLORMAP_VIRIDIS)
+    picture[cv2.resize(valid.view(np.uint8), _fitted(metres), interpolation=pick) == 0] = 128
+    label = f"range {near:.1f}-{far:.1f} m{shrunk_note(range_scale)}"
+    return tile(np.ascontiguousarray(picture[..., ::-1], np.uint8), label)
+
+
+def shrunk_note(range_scale: float) -> str:
+    return f", shrunk x{range_scale:.2f}" if range_scale < 1 else ""
+
+
+def assemble(rows: Sequence[Sequence[Image]]) -> Image:
+    """Rows of tiles as one picture."""
+    strips = [np.hstack(row) for row in rows]
+    width = max(strip.shape[1] for strip in strips)
+    padding = [((0, 0), (0, width - strip.shape[1]), (0, 0)) for strip in strips]
+    padded = zip(strips, padding, strict=True)
+    return np.vstack([np.pad(strip, pad, constant_values=_BACKGROUND) for strip, pad in padded])
+
+
+def encode(image: Image, suffix: str) -> bytes:
+    """The bytes of a .jpg or .png file."""
+    return cv2.imencode(suffix, image[..., ::-1])[1].tobytes()

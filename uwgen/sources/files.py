@@ -1,0 +1,89 @@
+"""The files in a folder or a zip archive, which is read in place."""
+
+import os
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from uwgen.errors import UwgenError
+
+MAX_FILE_BYTES = 2**30
+
+
+class File(NamedTuple):
+    path: str
+    """Absolute, or the member's name if `archive` is set."""
+    archive: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.archive}/{self.path}" if self.archive else self.path
+
+    @property
+    def name(self) -> str:
+        """The path as it is matched: in NFC, with forward slashes."""
+        return unicodedata.normalize("NFC", self.path).replace("\\", "/")
+
+    def read(self) -> bytes:
+        try:
+            if self.archive is None:
+                self._check_size(Path(self.path).stat().st_size)
+                return Path(self.path).read_bytes()
+            archive = _open_zip(self.archive)
+            self._check_size(archive.getinfo(self.path).file_size)
+            return archive.read(self.path)
+        except (OSError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise UwgenError(f"{self} cannot be read: {cause}. Restore it.") from None
+
+    def _check_size(self, size: int) -> None:
+        if size > MAX_FILE_BYTES:
+            raise UwgenError(f"{self} is past the limit of 1 GiB a file. Replace or remove it.")
+
+
+def list_files(source: Path) -> list[File]:
+    """Every file of a folder or zip, less hidden files and the litter of macOS."""
+    if source.is_dir():
+        return list(_walk(os.path.abspath(source), set()))  # noqa: PTH100 - links keep their names
+    if not source.exists():
+        raise UwgenError(f"{source} does not exist. Give a folder or a zip file.")
+    archive = str(source.absolute())
+    try:
+        names = _open_zip(archive).namelist()
+    except zipfile.BadZipFile:
+        raise UwgenError(
+            f"{source} is not a folder or a whole zip file. If it is a download, fetch it again; "
+            "if it is another kind of archive, unpack it."
+        ) from None
+    files = (File(name, archive) for name in names if not name.endswith(("/", "\\")))
+    return [file for file in files if not any(map(_is_litter, file.name.split("/")))]
+
+
+def _is_litter(name: str) -> bool:
+    return name == "__MACOSX" or (name.startswith(".") and name not in (".", ".."))
+
+
+def _walk(folder: str, above: set[str]) -> Iterator[File]:
+    real = os.path.realpath(folder)
+    if real in above:  # a link back to a folder that holds it
+        return
+    with os.scandir(folder) as entries:
+        for entry in [entry for entry in entries if not _is_litter(entry.name)]:
+            if entry.is_dir():
+                yield from _walk(entry.path, above | {real})
+            else:
+                yield File(entry.path)
+
+
+def _open_zip(path: str) -> zipfile.ZipFile:
+    status = Path(path).stat()
+    return _zip_index(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=16)
+def _zip_index(path: str, modified: int, size: int) -> zipfile.ZipFile:
+    """One open archive per process, for as long as the file stays the same."""
+    return zipfile.ZipFile(path)
