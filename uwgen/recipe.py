@@ -35,6 +35,7 @@ def _size(value: Any) -> tuple[int, int]:
 _any_case = BeforeValidator(
     lambda value: value.strip().lower() if isinstance(value, str) else value
 )
+_or_switch = BeforeValidator(lambda value: {"enabled": value} if isinstance(value, bool) else value)
 
 
 class Recipe(Settings):
@@ -49,7 +50,7 @@ class Recipe(Settings):
     limit: Annotated[int, Field(strict=True, ge=1)] | None = None
     scale_factor: Annotated[float, Field(strict=True, ge=1e-5, le=1)] = limits.DEPTH_UNIT
     water: WaterSettings = WaterSettings()
-    particles: ParticleSettings = ParticleSettings()
+    particles: Annotated[ParticleSettings, _or_switch] = ParticleSettings()
 
     @model_validator(mode="after")
     def _types_have_an_effect(self) -> Self:

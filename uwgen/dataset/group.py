@@ -26,7 +26,7 @@ def write_metadata(store: Store) -> None:
     group = zarr.create_group(memory, zarr_format=3)
     for name, kind in ARRAYS.items():
         shape = store.shape(name)
-        compressor = {
+        compressor: dict[str, str | int] = {
             "cname": shards.COMPRESSOR,
             "clevel": shards.LEVEL,
             "shuffle": "bitshuffle" if kind.colour else "shuffle",
@@ -52,5 +52,5 @@ def write_metadata(store: Store) -> None:
     for key, document in documents.items():
         path, data = store.root / GROUP / key, document.to_bytes()
         path.parent.mkdir(parents=True, exist_ok=True)
-        if not path.exists():
+        if not path.exists() or path.read_bytes() != data:
             durable.write(path, data)

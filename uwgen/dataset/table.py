@@ -10,7 +10,10 @@ import pyarrow as pa
 from uwgen.dataset.layout import ARRAYS, Store
 from uwgen.optics.water import CONDITIONS, PER_CHANNEL
 
-_TEXT, _WHOLE, _REAL = pa.string(), pa.int64(), pa.float32()
+_TEXT: pa.DataType = pa.string()
+_WHOLE: pa.DataType = pa.int64()
+_REAL: pa.DataType = pa.float32()
+_DOUBLE: pa.DataType = pa.float64()
 
 _HASHED: dict[str, pa.DataType] = {
     "scene": _TEXT,
@@ -34,7 +37,7 @@ SCHEMA = pa.schema(
         **dict.fromkeys(CONDITIONS, _REAL),
         **dict.fromkeys(["source_width", "source_height"], _WHOLE),
         **dict.fromkeys(["crop_x", "crop_y", "crop_width", "crop_height"], _WHOLE),
-        **dict.fromkeys(["fx", "fy", "cx", "cy"], pa.float64()),
+        **dict.fromkeys(["fx", "fy", "cx", "cy"], _DOUBLE),
         "depth_kind": _TEXT,
         "source_colour_sha256": _TEXT,
         "source_depth_sha256": _TEXT,

@@ -41,28 +41,26 @@ def fit_workers(asked: int | None, pixels: int) -> tuple[int, str | None]:
 
 @contextmanager
 def local_client(workers: int) -> Iterator[Any]:
-    """One worker is a thread of this process. More are processes, which meet on loopback.
+    """One worker is a thread of this process, and more are processes.
 
-    Whoever can reach a scheduler can run code as its owner, and cluster nodes are shared. So the
-    processes speak TLS, with keys that exist only in their memory.
+    Whoever can reach a scheduler can run code as its owner, and cluster nodes are shared. So it
+    listens on loopback and speaks TLS, with keys that are made for this job.
     """
     with (
         dask.config.set(_DASK_SETTINGS),
         tempfile.TemporaryDirectory(prefix="uwgen-", ignore_cleanup_errors=True) as scratch,
         dask.config.set(temporary_directory=scratch),
-        distributed.LocalCluster(  # type: ignore[no-untyped-call]
+        distributed.LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
             processes=workers > 1,
-            security=True if workers > 1 else None,
-            host="127.0.0.1" if workers > 1 else None,
-            dashboard_address=None,
+            security=True,
+            host="127.0.0.1",
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            worker_dashboard_address=None,
             memory_limit=0,
             silence_logs=logging.CRITICAL,
         ) as cluster,
-        distributed.Client(cluster, set_as_default=False) as client,  # type: ignore[no-untyped-call]
+        distributed.Client(cluster, set_as_default=False) as client,
     ):
         yield client
 
@@ -70,7 +68,7 @@ def local_client(workers: int) -> Iterator[Any]:
 def run_tasks(client: Any, workers: int, tasks: Iterable[ShardTask]) -> Iterator[Outcome]:
     """Yield outcomes as they come, with few enough tasks in flight that any job fits in memory."""
     waiting, running = iter(tasks), {}
-    finished = distributed.as_completed(loop=client.loop)  # type: ignore[no-untyped-call]
+    finished = distributed.as_completed(loop=client.loop)
 
     def submit(count: int) -> None:
         for task in islice(waiting, count):

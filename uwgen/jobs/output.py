@@ -73,7 +73,7 @@ def _check_contents(plan: Plan, store: Store) -> None:
 def _differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
     old, new = dict(_flatten(before)), dict(_flatten(now))
     changed = [key for key in {**old, **new} if old.get(key) != new.get(key)]
-    derived = ("scene_names_sha256", "water_tables")
+    derived = ("scene_names_sha256", "water_tables", "shard_size")
     lines = [
         f"{key.removeprefix('recipe.')}: {_show(key, old.get(key))} there, "
         f"{_show(key, new.get(key))} now"
@@ -82,7 +82,7 @@ def _differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]
     ]
     if derived[0] in changed and not lines:
         return ["scenes: as many as now, but others"]
-    return lines or ["the water tables"]
+    return lines or changed
 
 
 def _flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -51,12 +51,15 @@ class Plan:
         """The number of scenes from each source."""
         return dict(Counter(entry.source for entry in self.entries))
 
-    def store(self, root: Path) -> Store:
+    @property
+    def shard_size(self) -> int:
         """Shards hold whole scenes, each decoded once, unless one scene would fill four shards."""
         size = min(max(_SHARD_PIXELS // (self.size[0] * self.size[1]), 1), _MOST_IN_A_SHARD)
         variants = self.recipe.variants
-        size = min(max(size // variants, 1) * variants, max(4 * size, 16), self.samples)
-        return Store(root, self.samples, *self.size, size, self.recipe.scale_factor)
+        return min(max(size // variants, 1) * variants, max(4 * size, 16), self.samples)
+
+    def store(self, root: Path) -> Store:
+        return Store(root, self.samples, *self.size, self.shard_size, self.recipe.scale_factor)
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -68,6 +71,7 @@ class Plan:
             "format_version": FORMAT_VERSION,
             "renderer_version": RENDERER_VERSION,
             "recipe": resolved.model_dump(mode="json"),
+            "shard_size": self.shard_size,
             "scenes": self.sources,
             "scene_names_sha256": hashlib.sha256(names.encode()).hexdigest(),
             "water_tables": {name: spectra.tables(name) for name in types},

@@ -107,5 +107,4 @@ class ShardTask:
 
 def _source_hashes(blobs: list[Blob]) -> dict[str, Any]:
     """Built-in scenes have no files."""
-    hashes = [blob.sha256() for blob in blobs] or [None, None]
-    return dict(zip(_SOURCE_HASHES, hashes, strict=True))
+    return dict(zip(_SOURCE_HASHES, (blob.sha256() for blob in blobs), strict=False))

@@ -6,8 +6,8 @@ from uwgen.optics import portable
 from uwgen.optics.portable import Array
 from uwgen.optics.spectra import WAVELENGTHS
 
-_PEAKS = np.array([[605.0], [535.0], [460.0]])
-_WIDTHS = np.array([[28.0], [32.0], [28.0]])
+_PEAKS = np.array([[615.0], [535.0], [460.0]])
+_WIDTHS = np.array([[24.0], [32.0], [28.0]])
 _OFFSETS = (WAVELENGTHS - _PEAKS) / _WIDTHS
 
 GENERIC = portable.exp(-0.5 * _OFFSETS * _OFFSETS)

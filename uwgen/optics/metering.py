@@ -11,6 +11,8 @@ MAX_OPTICAL_RANGE = 1.5
 _POINTS = 24  # along each side
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 _UNCLIPPED_SHARE = 0.9
+_MID_GREY = 0.18
+_MOST_LIFT = 8.0
 
 
 def median_range(z: NDArray[np.float32]) -> float:
@@ -31,6 +33,12 @@ def probe(clean: NDArray[np.uint8], z: NDArray[np.float32]) -> tuple[Array, Arra
     y, x = ((2 * np.arange(_POINTS) + 1) * side // (2 * _POINTS) for side in z.shape)
     grid = np.ix_(y, x)
     return srgb.LINEAR[clean[grid]].reshape(-1, 3), z[grid].reshape(-1, 1).astype(np.float64)
+
+
+def lift(colour: Array) -> float:
+    """The gain that brings a dark photograph up to mid-grey, so that the veil does not drown it."""
+    mean = float(portable.total(portable.total(colour * _LUMINANCE))) / len(colour)
+    return max(_MID_GREY / max(mean, _MID_GREY / _MOST_LIFT), 1.0)
 
 
 def exposure(colour: Array, z: Array, beta: Array, light: Array, veil: Array, aim: float) -> float:

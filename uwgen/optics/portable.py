@@ -27,7 +27,7 @@ def log(x: ArrayLike) -> Array:
     """The natural logarithm of positive numbers."""
     mantissa, exponent = np.frexp(np.asarray(x, np.float64))
     ratio = (mantissa - 0.75) / (mantissa + 0.75)
-    square, series = ratio * ratio, 0.0
+    square, series = ratio * ratio, np.zeros_like(ratio)
     for n in range(19, 0, -2):
         series = 1.0 / n + square * series
     return np.asarray(2 * ratio * series - 0.2876820724517809 + exponent * LN2)  # ln 0.75

@@ -21,6 +21,7 @@ REFERENCE_WIDTH = 640
 
 _DEEPEST = 25.0  # metres
 _DEEPEST_OPTICAL = 4.0  # depth times the smallest Kd
+_SHALLOWEST = 0.2  # of the deepest
 _MOST_SCATTERING = 3.0  # per metre, about type 9C's
 
 
@@ -71,6 +72,7 @@ class Sampler:
         veil = light * medium.veil_per_light
         if "light" not in fixed:
             colour, ranges = metering.probe(clean, z)
+            light = light * metering.lift(colour)
             aim = float(draws.between("brightness", self.water.brightness))
             gain = metering.exposure(colour, ranges * scale, beta, light, veil, aim)
             light, veil = light * gain, veil * gain
@@ -96,7 +98,7 @@ class Sampler:
         deepest = min(_DEEPEST, _DEEPEST_OPTICAL / float(spectra.published(water_type).kd.min()))
         spans = {
             **{name: getattr(self.water, name) for name in CONDITIONS[1:]},
-            "water_depth": self.water.depth or (deepest / 10, deepest),
+            "water_depth": self.water.depth or (deepest * _SHALLOWEST, deepest),
         }
         return {name: float(np.float32(draws.between(name, spans[name]))) for name in CONDITIONS}
 

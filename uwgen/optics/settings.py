@@ -60,9 +60,9 @@ class WaterSettings(Settings):
     depth: Annotated[Span, _within(0, 200)] | None = None
     turbidity: Annotated[Span, _within(0, 10)] = (0.7, 1.4)
     eta: Annotated[Span, _within(0, 0.99)] = (0.6, 0.9)
-    veil_level: Annotated[Span, _within(0, 1)] = (0.15, 0.5)
-    white_balance: Annotated[Span, _within(0, 1)] = (0.0, 0.5)
-    brightness: Annotated[Span, _within(0.01, 1)] = (0.36, 0.52)
+    veil_level: Annotated[Span, _within(0, 1)] = (0.1, 0.3)
+    white_balance: Annotated[Span, _within(0, 1)] = (0.0, 0.35)
+    brightness: Annotated[Span, _within(0.01, 1)] = (0.36, 0.55)
     blur: Annotated[Span, _within(0, 100)] = (0.5, 1.0)
 
     beta: Annotated[ColourSpan, _up_to(1000)] | None = None

@@ -78,7 +78,7 @@ class Water:
 
     def to_row(self) -> dict[str, Any]:
         """The columns of a sample table: `beta` becomes `beta_r`, `beta_g` and `beta_b`."""
-        row = {}
+        row: dict[str, Any] = {}
         for name, value in vars(self).items():
             if name in PER_CHANNEL:
                 row.update(zip(_columns(name), value, strict=True))

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -47,8 +48,9 @@ def _decode(blobs: list[Blob], size: Size) -> Capture:
             f"{photo.file} is {width}x{height}, but Make3D's scans cover an upright 3:4 "
             "photograph. Restore the original file."
         )
+    stream: Any = io.BytesIO(scan.data)
     try:
-        grid = loadmat(io.BytesIO(scan.data), variable_names=["Position3DGrid"])["Position3DGrid"]
+        grid = loadmat(stream, variable_names=["Position3DGrid"])["Position3DGrid"]
         depth = np.array(grid[:, :, 3], np.float32)
     except Exception:  # SciPy reports a damaged file with many kinds of exception
         raise UwgenError(

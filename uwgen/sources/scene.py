@@ -116,7 +116,7 @@ def pair(halves: Iterable[Half], decode: Callable[[list[Blob], Size], Capture]) 
 
 
 def training_split(group: str) -> Split:
-    """Hold out a tenth of the rooms or sequences, by name, so that no frame's twin is trained on."""
+    """Hold out a tenth of the rooms or sequences, by name, so that none spans two splits."""
     return (
         "val" if int.from_bytes(hashlib.sha256(group.encode()).digest()[:8]) % 10 == 0 else "train"
     )

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from uwgen.backends import tables
 from uwgen.backends.cpu import specks
 from uwgen.backends.cpu.grids import Plane
-from uwgen.backends.cpu.model import Image, new_canvas, render_channel
 from uwgen.backends.cpu.integral import new_scratch, scatter_plane
+from uwgen.backends.cpu.model import Image, new_canvas, render_channel
 from uwgen.backends.pyramid import pyramid
 from uwgen.optics.water import Water
 
@@ -36,7 +36,7 @@ _memory = _Memory()
 
 def _frozen(array: NDArray[Any]) -> NDArray[Any]:
     """A contiguous, read-only view: Numba would compile again for each other kind of array."""
-    view = np.require(array, requirements="CAE").view()
+    view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view
 

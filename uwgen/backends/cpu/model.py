@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from uwgen.backends.cpu import specks
 from uwgen.backends.cpu.grids import BAND, Plane, new_plane
+from uwgen.backends.cpu.integral import Scratch, copy_row, deposit, polynomial, spread
 from uwgen.backends.cpu.lanes import (
     Lanes,
     floor,
@@ -19,7 +20,6 @@ from uwgen.backends.cpu.lanes import (
     store,
     where_positive,
 )
-from uwgen.backends.cpu.integral import Scratch, copy_row, deposit, polynomial, spread
 from uwgen.backends.pyramid import LANES, Pyramid
 from uwgen.backends.tables import DARK, DECAY_POLYNOMIAL, STEPS, Channel, Curve
 from uwgen.jit import inline, kernel, routine

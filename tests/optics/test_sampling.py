@@ -1,0 +1,130 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests import reference, samples
+from uwgen import UwgenError, Water
+from uwgen.optics import metering, spectra
+from uwgen.optics.draws import Draws
+from uwgen.optics.sampling import Sampler
+from uwgen.optics.settings import ParticleSettings, WaterSettings
+from uwgen.optics.types import TYPES, parse_types
+
+CLEAN, Z = samples.picture(48, 64), samples.slope(48, 64)
+
+
+def draw(name, seed=0, median=None, model="physical", clean=CLEAN, z=Z, **water):
+    sampler = Sampler(WaterSettings(**water), ParticleSettings(), model)
+    return sampler.draw(name, Draws(seed), clean, z, median)
+
+
+@pytest.mark.parametrize(
+    ("name", "a", "b", "kd"),
+    [
+        ("I", 0.062, 0.002, 0.063),
+        ("IB", 0.066, 0.122, 0.072),
+        ("III", 0.088, 0.287, 0.12),
+        ("5C", 0.159, 1.19, 0.3),
+        ("9C", 0.348, 3.12, 0.63),
+    ],
+)
+def test_published_values_at_550_nm(name, a, b, kd):
+    at = list(spectra.WAVELENGTHS).index(550)
+    assert [values[at] for values in spectra.published(name)] == pytest.approx([a, b, kd], abs=6e-4)
+
+
+def test_scattering_rises_with_the_type():
+    b = np.array([spectra.published(name).scattering for name in TYPES])
+    assert (np.diff(b, axis=0) > 0).all()
+
+
+@given(st.sampled_from(TYPES), st.integers(0, 10**6))
+def test_coefficients_lie_within_the_spectrum_of_the_water_drawn(name, seed):
+    water, _, conditions = draw(name, seed)
+    a, b, _ = spectra.with_turbidity(name, conditions["turbidity"])
+    assert (a + b).min() < min(np.add(water.alpha, water.beta))
+    assert max(np.add(water.alpha, water.beta)) < (a + b).max()
+    assert b.min() < min(water.alpha) / conditions["eta"] < b.max()
+    assert max(water.veil) > 1.1 * min(water.veil)
+
+
+@pytest.mark.parametrize(("name", "channel"), [("I", 2), ("IB", 2), ("3C", 1), ("5C", 1)])
+def test_the_ocean_is_blue_and_the_coast_green(name, channel):
+    assert {np.argmax(draw(name, seed).water.veil) for seed in range(20)} == {channel}
+
+
+def test_blur_and_specks_grow_with_the_type():
+    waters = [draw(name).water for name in TYPES]
+    assert (np.diff([water.gamma[1] for water in waters]) > 0).all()
+    assert (np.diff([water.particle_probability[1] for water in waters]) > 0).all()
+
+
+def test_pixel_sizes_follow_the_width():
+    small = draw("3C").water
+    large = draw("3C", clean=samples.picture(96, 128), z=samples.slope(96, 128)).water
+    assert large.gamma == pytest.approx(np.multiply(small.gamma, 2))
+    assert large.particle_sigma == pytest.approx(np.multiply(small.particle_sigma, 2))
+    assert large.particle_probability == pytest.approx(np.divide(small.particle_probability, 4))
+
+
+@given(st.sampled_from(TYPES), st.floats(0.1, 80))
+def test_a_scene_shrinks_just_enough(name, median):
+    water, scale, _ = draw(name, median=median)
+    assert min(water.beta) * median * scale == pytest.approx(min(1.5, min(water.beta) * median))
+
+
+def test_the_median_leaves_out_the_sky():
+    assert metering.median_range(np.array([[1, 2, 3] + [np.inf] * 5], np.float32)) == 2
+
+
+@pytest.mark.parametrize("dimming", [1, 4])
+def test_exposure_reaches_its_aim_in_bright_and_dark_scenes(dimming):
+    clean = CLEAN // dimming
+    water = draw("III", clean=clean, brightness=0.3).water
+    haze = reference.decode(reference.render(clean, Z, water)[0])
+    assert np.sqrt(haze @ [0.2126, 0.7152, 0.0722]).mean() == pytest.approx(0.3, rel=0.03)
+
+
+def test_the_papers_light_is_white_and_its_veil_is_in_codes():
+    physical, paper = draw("II").water, draw("II", model="paper").water
+    assert paper.light == (1, 1, 1)
+    assert paper.veil == pytest.approx(reference.encode(physical.veil) / 255)
+
+
+def test_a_fixed_parameter_is_kept_and_moves_no_other():
+    free, fixed = draw("IB").water, draw("IB", veil=[0.125, 0.25, 0.5]).water
+    assert fixed.veil == (0.125, 0.25, 0.5)
+    assert (fixed.beta, fixed.gamma, fixed.light) == (free.beta, free.gamma, free.light)
+
+
+def test_channels_of_a_range_move_together():
+    betas = np.array([draw("IB", n, beta=[[1, 2, 3], [2, 4, 6]]).water.beta for n in range(30)])
+    np.testing.assert_allclose(betas / betas[:, :1], [[1, 2, 3]] * 30, rtol=1e-6)
+    assert 1 <= betas[:, 0].min() < 1.2 < 1.8 < betas[:, 0].max() <= 2
+
+
+@pytest.mark.parametrize("extreme", [{"depth": 200, "turbidity": 10}, {"depth": 0, "turbidity": 0}])
+@pytest.mark.parametrize("name", ["I", "9C"])
+def test_extreme_settings_and_a_black_scene_give_a_finite_water(name, extreme):
+    assert 0 < max(draw(name, clean=CLEAN * 0, **extreme).water.light) <= 800
+
+
+def test_type_names():
+    assert parse_types("ALL") == TYPES
+    assert parse_types(["3c ", "Ib,3C"]) == ("IB", "3C")
+    with pytest.raises(UwgenError, match="1B is not a Jerlov type"):
+        parse_types("I,1b")
+
+
+def test_a_water_survives_a_row():
+    water = draw("5C").water
+    assert Water.from_row(water.to_row()) == water
+
+
+@pytest.mark.parametrize(
+    "bad", [{"beta": -1}, {"beta": (1, 2)}, {"veil": np.nan}, {"u": 2}, {"model": "x"}]
+)
+def test_a_water_refuses_bad_values(bad):
+    with pytest.raises(UwgenError, match=next(iter(bad))):
+        Water(**{"beta": 1, "veil": 1, **bad})

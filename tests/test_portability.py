@@ -1,0 +1,70 @@
+"""The same pixels on any machine, and kernels that are cached wherever uwgen is installed."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+import uwgen
+
+OPTIONS = ["--jerlov", "all", "--variants", "10", "--size", "75x50", "--limit", "2"]
+
+# If this changes, so does every user's dataset: raise RENDERER_VERSION with it.
+SEABED_DIGEST = "24c81aa807c0440c097e23e77cdef61a496a3e91078a69cd277f896d5a753034"
+
+PLAIN_PROCESSOR = {
+    "NUMBA_CPU_NAME": "generic",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
+    "OPENCV_CPU_DISABLE": "AVX2,AVX,FMA3",
+    "OPENCV_IPP": "disabled",
+}
+
+
+def python(*arguments, cwd=None, **environment):
+    command = [sys.executable, *map(str, arguments)]
+    result = subprocess.run(
+        command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def test_the_built_in_scenes_have_a_fixed_digest(cli, tmp_path):
+    assert SEABED_DIGEST in cli("render", "-o", tmp_path, *OPTIONS)
+
+
+def test_a_processor_without_vector_extensions_gives_the_same_digest(cli, nyu, tmp_path):
+    cli("render", nyu, "-o", tmp_path / "here", *OPTIONS)
+    plain = python(
+        "-m", "uwgen", "render", nyu, "-o", tmp_path / "plain", *OPTIONS, **PLAIN_PROCESSOR
+    )
+    assert uwgen.open_dataset(tmp_path / "here").manifest["digest"] in plain
+
+
+@pytest.fixture
+def package(tmp_path):
+    """A kernel whose callee is in another file."""
+    folder = tmp_path / "code" / "inner"
+    folder.mkdir(parents=True)
+    (folder / "callee.py").write_text("from uwgen.jit import inline\nf = inline(lambda: 1)\n")
+    (folder / "main.py").write_text(
+        "from callee import f\nfrom uwgen.jit import kernel\n"
+        "@kernel\ndef g():\n    return f()\n"
+        "print(g(), sum(g.stats.cache_hits.values()))\n"
+    )
+    return folder
+
+
+def test_the_cache_is_used_until_a_callee_changes(package):
+    assert [python("-B", package / "main.py") for _ in range(2)] == ["1 0\n", "1 1\n"]
+    callee = package / "callee.py"
+    callee.write_text(callee.read_text().replace("1", "2"))
+    assert python("-B", package / "main.py") == "2 0\n"
+
+
+def test_kernels_run_where_no_cache_folder_can_be_made(package):
+    blocked = package / "__pycache__"
+    blocked.touch()  # a file in the folder's place stops even root
+    places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    assert python("-B", package / "main.py", **places) == "1 0\n"
