@@ -59,6 +59,7 @@ def test_a_file_from_notepad(write):
         ('[water]\nbeta = "0,3"', "not a number"),
         ("[water]\nbeta = [1, 2, 3, 4]", "give a number"),
         ('water = "IB"', r"headed \[water\]"),
+        ("# nothing", "sets nothing"),
         ("variants = 0", "variants: "),
         ("size = 640", "as in 640x480"),
         ('size = "99999x9"', "past the limit"),

@@ -76,6 +76,8 @@ def shipped() -> dict[str, Path]:
 def load_recipe(source: str | Path | None = None, options: Mapping[str, Any] = {}) -> Recipe:
     """The recipe in a file, or shipped under a name, with `options` laid over it."""
     values = {} if source is None else _read(str(source))
+    if source is not None and not values:
+        raise UwgenError(f"{source} sets nothing. Check the file, or leave out --recipe.")
     for key, value in options.items():
         below = values.get(key)
         values[key] = (

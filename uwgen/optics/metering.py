@@ -13,6 +13,8 @@ _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 _UNCLIPPED_SHARE = 0.9
 _MID_GREY = 0.18
 _MOST_LIFT = 8.0
+_LEAST_CONTRAST = 0.25
+_THINNINGS = (1.0, 0.5, 0.25)
 
 
 def median_range(z: NDArray[np.float32]) -> float:
@@ -35,20 +37,24 @@ def probe(clean: NDArray[np.uint8], z: NDArray[np.float32]) -> tuple[Array, Arra
     return srgb.LINEAR[clean[grid]].reshape(-1, 3), z[grid].reshape(-1, 1).astype(np.float64)
 
 
-def lift(colour: Array) -> float:
-    """The gain that brings a dark photograph up to mid-grey, so that the veil does not drown it."""
+def expose(
+    colour: Array, z: Array, beta: Array, light: Array, veil: Array, aim: float
+) -> tuple[Array, Array]:
+    """The light and the veil as a camera would record the probed scene."""
+    # A dark photograph is a scene underexposed, which the veil would drown.
     mean = float(portable.total(portable.total(colour * _LUMINANCE))) / len(colour)
-    return max(_MID_GREY / max(mean, _MID_GREY / _MOST_LIFT), 1.0)
-
-
-def exposure(colour: Array, z: Array, beta: Array, light: Array, veil: Array, aim: float) -> float:
-    """The gain that brings the haze's mean root luminance to `aim`, unless too much would clip."""
+    light = light * max(_MID_GREY / max(mean, _MID_GREY / _MOST_LIFT), 1.0)
     t = portable.exp(-beta * np.minimum(z, 1e6))
-    haze = colour * light * t + (1 - t) * veil
-    root = (
-        aim
-        * len(haze)
-        / max(float(portable.total(np.sqrt(portable.total(haze * _LUMINANCE)))), 1e-3)
-    )
+
+    # Where bright things are far and dark ones near, the veil can match them both.
+    for thinning in _THINNINGS:
+        haze = colour * light * t + (1 - t) * veil * thinning
+        roots = np.sort(np.sqrt(portable.total(haze * _LUMINANCE)))
+        level, tail = float(portable.total(roots)) / len(roots), len(roots) // 50
+        if roots[-1 - tail] - roots[tail] >= _LEAST_CONTRAST * level:
+            break
+
+    root_gain = aim / max(level, 1e-3)
     highlight = float(np.sort(haze.max(axis=1))[int(_UNCLIPPED_SHARE * len(haze))])
-    return min(root * root, 1 / max(highlight, 0.01))
+    gain = min(root_gain * root_gain, 1 / max(highlight, 0.01))
+    return light * gain, veil * (thinning * gain)

@@ -72,10 +72,8 @@ class Sampler:
         veil = light * medium.veil_per_light
         if "light" not in fixed:
             colour, ranges = metering.probe(clean, z)
-            light = light * metering.lift(colour)
             aim = float(draws.between("brightness", self.water.brightness))
-            gain = metering.exposure(colour, ranges * scale, beta, light, veil, aim)
-            light, veil = light * gain, veil * gain
+            light, veil = metering.expose(colour, ranges * scale, beta, light, veil, aim)
             if self.model == "paper":
                 light, veil = np.ones(3), srgb.from_linear(np.minimum(veil, 1))
         veil = fixed.get("veil", veil)
