@@ -1,6 +1,7 @@
 """The image model on each kind of processor. All back ends share one plan and one set of tables."""
 
-from typing import Literal, Protocol, get_args
+from collections.abc import Iterable, Iterator
+from typing import Literal, Protocol, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,12 @@ RENDERER_VERSION = 1
 
 BackendName = Literal["auto", "cpu", "cuda"]
 
+T = TypeVar("T")
+Work = tuple[NDArray[np.uint8], NDArray[np.float32], Water]
+"""A clean image, its range and its water."""
+Images = tuple[NDArray[np.uint8], NDArray[np.uint8]]
+"""The haze and the full underwater image."""
+
 
 class Backend(Protocol):
     """Inputs have been checked: shapes agree, and values are finite and not negative."""
@@ -21,9 +28,10 @@ class Backend(Protocol):
         self, source: NDArray[np.float32], sigma: NDArray[np.float32]
     ) -> NDArray[np.float32]: ...
 
-    def render(
-        self, clean: NDArray[np.uint8], z: NDArray[np.float32], water: Water
-    ) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]: ...
+    def render(self, clean: NDArray[np.uint8], z: NDArray[np.float32], water: Water) -> Images: ...
+
+    def stream(self, work: Iterable[tuple[T, Work]]) -> Iterator[tuple[T, Images]]:
+        """Render scenes of one size in order, each with its tag. It may read ahead."""
 
 
 def resolve(name: str) -> Literal["cpu"]:

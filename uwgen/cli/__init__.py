@@ -1,12 +1,12 @@
 """The `uwgen` command. Each subcommand imports its heavy modules only when it runs."""
 
+import pkgutil
+from importlib import import_module
 from typing import Any
 
 import click
 
 from uwgen import __version__
-from uwgen.cli.preview import preview
-from uwgen.cli.render import render
 from uwgen.errors import UwgenError
 
 
@@ -38,5 +38,8 @@ def main() -> None:
     """
 
 
-main.add_command(render)
-main.add_command(preview)
+# A module here that holds a command of its own name is a subcommand.
+for _module in pkgutil.iter_modules(__path__):
+    _command = getattr(import_module(f"{__name__}.{_module.name}"), _module.name, None)
+    if isinstance(_command, click.Command):
+        main.add_command(_command)

@@ -6,7 +6,7 @@ from uwgen import backends, sheet
 from uwgen.dataset import durable
 from uwgen.errors import UwgenError
 from uwgen.jobs.plan import Plan
-from uwgen.jobs.samples import SceneRenderer
+from uwgen.jobs.samples import Variants
 from uwgen.sources import load_scene
 
 MOST_TILES = 600
@@ -30,16 +30,18 @@ def write_preview(plan: Plan, path: Path, backend: str) -> int:
     rows = []
     for entry in plan.entries:
         scene = load_scene(entry, entry.read(), plan.size)
-        renderer = SceneRenderer(entry, scene, recipe, backends.load(backend))
+        variants = Variants(entry, scene, recipe)
         tiles = [sheet.tile(scene.clean, entry.scene), sheet.range_tile(scene.range, scene.valid)]
         clearest_first = sorted(
-            range(waters), key=lambda n: recipe.waters.index(renderer.waters[n % types])
+            range(waters), key=lambda n: recipe.waters.index(variants.waters[n % types])
         )
-        for variant in map(renderer.render, clearest_first):
+        for variant, (_, truth) in backends.load(backend).stream(
+            map(variants.draw, clearest_first)
+        ):
             row = variant.row
             depth = f" at {row['water_depth']:.0f} m" if "water_depth" in row else ""
             label = f"{row['water']}{depth}{sheet.shrunk_note(row['range_scale'])}"
-            tiles.append(sheet.tile(variant.ground_truth, label))
+            tiles.append(sheet.tile(truth, label))
         per_row = -(-len(tiles) // -(-len(tiles) // _COLUMNS))
         rows += [tiles[n : n + per_row] for n in range(0, len(tiles), per_row)]
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from uwgen.backends import Backend
+from uwgen.backends import Work
 from uwgen.limits import SKY_CODE
 from uwgen.optics import metering
 from uwgen.optics.draws import Draws
@@ -18,30 +18,30 @@ from uwgen.sources.scene import Entry, Scene
 
 @dataclass(frozen=True)
 class Variant:
+    """All of a sample but its rendered images."""
+
     row: dict[str, Any]
+    scene: Scene
     depth: NDArray[np.uint16]
-    haze: NDArray[np.uint8]
-    ground_truth: NDArray[np.uint8]
 
 
-class SceneRenderer:
-    """Renders one decoded scene in any number of waters."""
+class Variants:
+    """One decoded scene in any number of waters."""
 
-    def __init__(self, entry: Entry, scene: Scene, recipe: Recipe, backend: Backend) -> None:
-        self._entry, self._scene, self._recipe, self._backend = entry, scene, recipe, backend
+    def __init__(self, entry: Entry, scene: Scene, recipe: Recipe) -> None:
+        self._entry, self._scene, self._recipe = entry, scene, recipe
         self._sampler = Sampler(recipe.water, recipe.particles, recipe.model)
         self._median = metering.median_range(scene.range) if recipe.range == "auto" else None
         self.waters = Draws(recipe.seed, entry.scene).shuffled(recipe.waters)
         """The type of each variant in turn: a scene meets every type before any comes again."""
 
-    def render(self, variant: int) -> Variant:
+    def draw(self, variant: int) -> tuple[Variant, Work]:
         entry, scene, recipe = self._entry, self._scene, self._recipe
         name = self.waters[variant % len(self.waters)]
         draws = Draws(recipe.seed, entry.scene, variant)
         drawn = self._sampler.draw(name, draws, scene.clean, scene.range, self._median)
         scale = drawn.range_scale
         codes, z = self._full_depth if scale == 1 else self._quantised(scale)
-        haze, truth = self._backend.render(scene.clean, z, drawn.water)
         row = {
             "scene": entry.scene,
             "variant": variant,
@@ -53,7 +53,7 @@ class SceneRenderer:
             **drawn.conditions,
             **scene.geometry,
         }
-        return Variant(row, codes, haze, truth)
+        return Variant(row, scene, codes), (scene.clean, z, drawn.water)
 
     @cached_property
     def _full_depth(self) -> tuple[NDArray[np.uint16], NDArray[np.float32]]:

@@ -11,7 +11,7 @@ from uwgen.dataset import receipts, shards
 from uwgen.dataset.layout import Store
 from uwgen.errors import UwgenError
 from uwgen.jobs.plan import Plan
-from uwgen.jobs.samples import SceneRenderer
+from uwgen.jobs.samples import Variant, Variants
 from uwgen.recipe import Recipe
 from uwgen.sources import load_scene
 from uwgen.sources.scene import Blob, Entry
@@ -79,28 +79,32 @@ class ShardTask:
             return False
 
     def _samples(self) -> Iterator[receipts.Sample]:
-        backend, size = backends.load(self.backend), (self.store.width, self.store.height)
+        pixels: dict[str, Any] = {}
+        chunks: dict[str, shards.Chunk] = {}
+        for variant, (haze, truth) in backends.load(self.backend).stream(self._variants()):
+            before, scene = pixels, variant.scene
+            pixels = {"clean": scene.clean, "valid": scene.valid, "depth": variant.depth}
+            pixels |= {"haze": haze, "ground_truth": truth}
+            chunks = {  # what a scene's variants share is compressed once
+                name: chunks[name] if image is before.get(name) else shards.encode(name, image)
+                for name, image in pixels.items()
+            }
+            yield variant.row, chunks
+
+    def _variants(self) -> Iterator[tuple[Variant, backends.Work]]:
         problems = []
-        for entry, variants in self.scenes:
+        for entry, numbers in self.scenes:
             try:
                 blobs = entry.read()
-                scene = load_scene(entry, blobs, size)
+                scene = load_scene(entry, blobs, (self.store.width, self.store.height))
             except UwgenError as error:
                 problems.append(str(error))
             if problems:  # go on reading, to name every bad file in one run
                 continue
-            renderer = SceneRenderer(entry, scene, self.recipe, backend)
-            hashes, chunks, depth = _source_hashes(blobs), {}, None
-            chunks["clean"] = shards.encode("clean", scene.clean)
-            chunks["valid"] = shards.encode("valid", scene.valid)
-            for number in variants:
-                variant = renderer.render(number)
-                if variant.depth is not depth:
-                    depth = variant.depth
-                    chunks["depth"] = shards.encode("depth", depth)
-                chunks["haze"] = shards.encode("haze", variant.haze)
-                chunks["ground_truth"] = shards.encode("ground_truth", variant.ground_truth)
-                yield variant.row | hashes, dict(chunks)
+            hashes = _source_hashes(blobs)
+            for variant, work in map(Variants(entry, scene, self.recipe).draw, numbers):
+                variant.row.update(hashes)
+                yield variant, work
         if problems:
             raise _BadFilesError(*problems)
 

@@ -1,14 +1,14 @@
 """The model on one core, in Numba. The kernels release the GIL, and threads may share them."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from uwgen.backends import tables
+from uwgen.backends import Images, Work, tables
 from uwgen.backends.cpu import specks
 from uwgen.backends.cpu.grids import Plane
 from uwgen.backends.cpu.integral import new_scratch, scatter_plane
@@ -60,3 +60,7 @@ def render(clean: Image, z: Plane, water: Water) -> tuple[Image, Image]:
     for c, channel in enumerate(channels):
         render_channel(clean, z, c, channel, curve, count, canvas, scratch, plan, haze, truth)
     return haze, truth
+
+
+def stream(work: Iterable[tuple[T, Work]]) -> Iterator[tuple[T, Images]]:
+    return ((tag, render(*scene)) for tag, scene in work)
