@@ -42,7 +42,7 @@ def test_scattering_rises_with_the_type():
 @given(st.sampled_from(TYPES), st.integers(0, 10**6))
 def test_coefficients_lie_within_the_spectrum_of_the_water_drawn(name, seed):
     water, _, conditions = draw(name, seed)
-    a, b, _ = spectra.with_turbidity(name, conditions["turbidity"])
+    a, b, _ = spectra.with_turbidity([name], np.array([[conditions["turbidity"]]]))
     assert (a + b).min() < min(np.add(water.alpha, water.beta))
     assert max(np.add(water.alpha, water.beta)) < (a + b).max()
     assert b.min() < min(water.alpha) / conditions["eta"] < b.max()
@@ -128,3 +128,17 @@ def test_a_water_survives_a_row():
 def test_a_water_refuses_bad_values(bad):
     with pytest.raises(UwgenError, match=next(iter(bad))):
         Water(**{"beta": 1, "veil": 1, **bad})
+
+
+@pytest.mark.parametrize("model", ["physical", "paper"])
+def test_a_batch_draws_what_its_samples_draw_alone(model):
+    sampler = Sampler(WaterSettings(), ParticleSettings(), model)
+    clean = np.stack([samples.picture(48, 64, n) for n in range(10)])
+    z = np.stack([Z * n for n in range(1, 11)])
+    scenes = metering.probe(clean, z)
+    medians = metering.probed_median(scenes)
+    batch = sampler.draw_batch(TYPES, [Draws(n) for n in range(10)], scenes, 64, medians)
+    for n, name in enumerate(TYPES):
+        assert medians[n, 0] == pytest.approx(metering.median_range(z[n]), rel=0.05)
+        alone = sampler.draw(name, Draws(n), clean[n], z[n], medians[n, 0])
+        assert (batch.waters.one(n), batch.range_scale[n, 0]) == alone[:2]

@@ -15,5 +15,5 @@ GENERIC = portable.exp(-0.5 * _OFFSETS * _OFFSETS)
 
 
 def average(spectrum: Array, weights: Array) -> Array:
-    """The mean of a spectrum in each channel, under weights (channel, wavelength)."""
-    return portable.total(weights * spectrum) / portable.total(weights)
+    """The mean of a spectrum in each channel, under weights (..., channel, wavelength)."""
+    return portable.total(weights * spectrum[..., None, :]) / portable.total(weights)

@@ -3,13 +3,11 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 
 from uwgen.optics.portable import Array
-
-T = TypeVar("T")
 
 
 class Draws:
@@ -26,10 +24,15 @@ class Draws:
         """From 0 to 2**63 - 1."""
         return int.from_bytes(hashlib.sha256((self._key + name).encode()).digest()[:8]) >> 1
 
-    def between(self, name: str, ends: tuple[T, T]) -> Array:
-        """Uniform on the line between two numbers or two colours: channels move together."""
-        low, high = np.array(ends, np.float64)
-        return np.asarray(low + (high - low) * (self.integer(name) / 2**63))
-
     def shuffled(self, names: Sequence[str]) -> list[str]:
         return sorted(names, key=self.integer)
+
+
+def between(draws: Sequence[Draws], name: str, ends: tuple[Any, Any]) -> Array:
+    """For each key, a row of one number or of three, uniform on the line between two ends.
+
+    The ends are numbers, colours, or a row for each key. Channels move together.
+    """
+    low, high = np.array(ends, np.float64)
+    shares = np.array([[each.integer(name) / 2**63] for each in draws])
+    return np.asarray(low + (high - low) * shares)

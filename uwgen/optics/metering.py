@@ -1,20 +1,44 @@
-"""The two choices that depend on the scene: how far to shrink it, and how to expose it."""
+"""The two choices that depend on the scene: how far to shrink it, and how to expose it.
+
+Apart from `median_range`, these take a batch, with a row for each image, as NumPy or CuPy arrays.
+They never read a value back from a GPU, and their sums are of integers, so both give the same bits.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from uwgen.optics import portable, srgb
-from uwgen.optics.portable import Array
+
+Upload = Callable[[NDArray[Any]], Any]
+"""Puts a NumPy array where the batch is."""
 
 MAX_OPTICAL_RANGE = 1.5
 
 _POINTS = 24  # along each side
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 _UNCLIPPED_SHARE = 0.9
 _MID_GREY = 0.18
 _MOST_LIFT = 8.0
 _LEAST_CONTRAST = 0.25
 _THINNINGS = (1.0, 0.5, 0.25)
+_FIXED_POINT = 2.0**40
+
+
+class Probe(NamedTuple):
+    """A batch of scenes, seen on a sparse grid."""
+
+    colour: Any
+    """Linear light, (image, point, 3)."""
+    z: Any
+    """Range, (image, point)."""
+
+
+def probe(clean: Any, z: Any, upload: Upload = np.asarray) -> Probe:
+    y, x = ((2 * np.arange(_POINTS) + 1) * side // (2 * _POINTS) for side in z.shape[1:])
+    y, x = upload(y.repeat(_POINTS)), upload(np.tile(x, _POINTS))
+    return Probe(upload(srgb.LINEAR)[clean[:, y, x]], z[:, y, x].astype(np.float64))
 
 
 def median_range(z: NDArray[np.float32]) -> float:
@@ -24,37 +48,50 @@ def median_range(z: NDArray[np.float32]) -> float:
     return median if median < np.inf else 0.0
 
 
-def range_scale(beta: Array, median: float) -> float:
+def probed_median(scene: Probe) -> Any:
+    """`median_range` of the probed points alone, (image, 1)."""
+    middle = (scene.z < np.inf).sum(axis=1, keepdims=True) // 2
+    median = np.take_along_axis(np.sort(scene.z, axis=1), middle, axis=1)
+    return np.where(median < np.inf, median, 0.0)
+
+
+def range_scale(beta: Any, median: Any) -> Any:
     """The factor, at most 1, that keeps the middle of a scene visible in its clearest channel."""
-    optical_range = float(beta.min()) * median
-    return float(np.float32(MAX_OPTICAL_RANGE / max(optical_range, MAX_OPTICAL_RANGE)))
+    optical_range = beta.min(axis=1, keepdims=True) * median
+    return (MAX_OPTICAL_RANGE / np.maximum(optical_range, MAX_OPTICAL_RANGE)).astype(np.float32)
 
 
-def probe(clean: NDArray[np.uint8], z: NDArray[np.float32]) -> tuple[Array, Array]:
-    """Linear colours (n, 3) and ranges (n, 1) on a sparse grid."""
-    y, x = ((2 * np.arange(_POINTS) + 1) * side // (2 * _POINTS) for side in z.shape)
-    grid = np.ix_(y, x)
-    return srgb.LINEAR[clean[grid]].reshape(-1, 3), z[grid].reshape(-1, 1).astype(np.float64)
-
-
-def expose(
-    colour: Array, z: Array, beta: Array, light: Array, veil: Array, aim: float
-) -> tuple[Array, Array]:
-    """The light and the veil as a camera would record the probed scene."""
+def expose(scene: Probe, beta: Any, light: Any, veil: Any, aim: Any) -> tuple[Any, Any]:
+    """The light and the veil as a camera would record them, aiming at a mean root luminance."""
     # A dark photograph is a scene underexposed, which the veil would drown.
-    mean = float(portable.total(portable.total(colour * _LUMINANCE))) / len(colour)
-    light = light * max(_MID_GREY / max(mean, _MID_GREY / _MOST_LIFT), 1.0)
-    t = portable.exp(-beta * np.minimum(z, 1e6))
+    grey = np.maximum(_mean(_luminance(scene.colour)), _MID_GREY / _MOST_LIFT)
+    light = light * np.maximum(_MID_GREY / grey, 1.0)
+    z = np.where(scene.z < 1e6, np.maximum(scene.z, 0.0), 1e6)
+    t = portable.exp(-beta[:, None] * z[..., None])
+    seen, glare = scene.colour * light[:, None] * t, (1 - t) * veil[:, None]
 
     # Where bright things are far and dark ones near, the veil can match them both.
-    for thinning in _THINNINGS:
-        haze = colour * light * t + (1 - t) * veil * thinning
-        roots = np.sort(np.sqrt(portable.total(haze * _LUMINANCE)))
-        level, tail = float(portable.total(roots)) / len(roots), len(roots) // 50
-        if roots[-1 - tail] - roots[tail] >= _LEAST_CONTRAST * level:
-            break
+    thinning = np.ones_like(aim)
+    seen_luminance, glare_luminance = _luminance(seen), _luminance(glare)
+    for thinner in _THINNINGS[1:]:
+        roots = np.sort(np.sqrt(seen_luminance + glare_luminance * thinning), axis=1)
+        tail = roots.shape[1] // 50
+        contrast = roots[:, -1 - tail, None] - roots[:, tail, None]
+        thinning = np.where(contrast < _LEAST_CONTRAST * _mean(roots), thinner, thinning)
 
-    root_gain = aim / max(level, 1e-3)
-    highlight = float(np.sort(haze.max(axis=1))[int(_UNCLIPPED_SHARE * len(haze))])
-    gain = min(root_gain * root_gain, 1 / max(highlight, 0.01))
+    level = _mean(np.sqrt(seen_luminance + glare_luminance * thinning))
+    root_gain = aim / np.maximum(level, 1e-3)
+    haze = seen + glare * thinning[..., None]
+    peaks = np.sort(np.maximum(np.maximum(haze[..., 0], haze[..., 1]), haze[..., 2]), axis=1)
+    highlight = peaks[:, int(_UNCLIPPED_SHARE * peaks.shape[1]), None]
+    gain = np.minimum(root_gain * root_gain, 1 / np.maximum(highlight, 0.01))
     return light * gain, veil * (thinning * gain)
+
+
+def _luminance(colour: Any) -> Any:
+    return 0.2126 * colour[..., 0] + 0.7152 * colour[..., 1] + 0.0722 * colour[..., 2]
+
+
+def _mean(values: Any) -> Any:
+    total = (values * _FIXED_POINT).astype(np.int64).sum(axis=1, keepdims=True)
+    return total / (_FIXED_POINT * values.shape[1])

@@ -2,8 +2,11 @@
 
 The last bit of NumPy's `exp`, `log` and `power`, and of its matrix products, changes with the
 processor. These use only operations that IEEE 754 rounds exactly, in a fixed order, and are good
-to about 1e-13. Whatever decides a stored pixel or parameter must use them.
+to about 1e-13. Whatever decides a stored pixel or parameter must use them. `exp`, `log` and
+`power` also take CuPy arrays, which NumPy hands on to CuPy.
 """
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,29 +16,31 @@ Array = NDArray[np.float64]
 LN2 = 0.6931471805599453
 
 
-def exp(x: ArrayLike) -> Array:
-    octaves = np.clip(np.asarray(x, np.float64), -700.0, 700.0) / LN2
+def exp(x: Any) -> Array:
+    octaves = np.minimum(np.maximum(x, np.float64(-700)), 700) / LN2
     whole = np.rint(octaves)
     rest = (octaves - whole) * LN2
     series = 1.0 + rest / 11
     for n in range(10, 0, -1):
         series = 1.0 + series * rest / n
-    return np.asarray(np.ldexp(series, whole.astype(np.int32)))
+    result: Array = np.ldexp(series, whole.astype(np.int32))
+    return result
 
 
-def log(x: ArrayLike) -> Array:
-    """The natural logarithm of positive numbers."""
-    mantissa, exponent = np.frexp(np.asarray(x, np.float64))
+def log(x: Any) -> Array:
+    """The natural logarithm of positive float64 numbers."""
+    mantissa, exponent = np.frexp(x)
     ratio = (mantissa - 0.75) / (mantissa + 0.75)
-    square, series = ratio * ratio, np.zeros_like(ratio)
+    square, series = ratio * ratio, 0 * ratio
     for n in range(19, 0, -2):
         series = 1.0 / n + square * series
-    return np.asarray(2 * ratio * series - 0.2876820724517809 + exponent * LN2)  # ln 0.75
+    result: Array = 2 * ratio * series - 0.2876820724517809 + exponent * LN2  # ln 0.75
+    return result
 
 
-def power(x: ArrayLike, exponent: ArrayLike) -> Array:
+def power(x: Any, exponent: Any) -> Array:
     """`x` to a power, for positive `x`."""
-    return exp(log(x) * np.asarray(exponent, np.float64))
+    return exp(log(x) * exponent)
 
 
 def total(x: ArrayLike) -> Array:

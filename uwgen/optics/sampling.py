@@ -1,27 +1,26 @@
-"""From a Jerlov type, a recipe's ranges and a scene to the parameters of one sample.
+"""From water types, a recipe's ranges and scenes to the parameters of a batch of samples.
 
 The water is drawn once (depth, turbidity, eta) and every channel is derived from it.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from uwgen.optics import camera, metering, portable, spectra, srgb
-from uwgen.optics.draws import Draws
+from uwgen.optics import media, metering, srgb
+from uwgen.optics.draws import Draws, between
+from uwgen.optics.metering import Probe, Upload
 from uwgen.optics.portable import Array
 from uwgen.optics.settings import ParticleSettings, WaterSettings
-from uwgen.optics.water import CONDITIONS, MAX_PARTICLE_SIGMA, MAX_VALUE, Model, Water
+from uwgen.optics.water import CONDITIONS, MAX_PARTICLE_SIGMA, MAX_VALUE, Model, Water, Waters
 
 REFERENCE_WIDTH = 640
 """Settings in pixels hold at this width, and are scaled so that every size looks the same."""
 
-_DEEPEST = 25.0  # metres
-_DEEPEST_OPTICAL = 4.0  # depth times the smallest Kd
-_SHALLOWEST = 0.2  # of the deepest
 _MOST_SCATTERING = 3.0  # per metre, about type 9C's
 
 
@@ -31,12 +30,11 @@ class Drawn(NamedTuple):
     conditions: dict[str, float]
 
 
-class _Medium(NamedTuple):
-    beta: Array
-    alpha: Array
-    light: Array
-    veil_per_light: Array
-    scattering: Array
+class Batch(NamedTuple):
+    waters: Waters
+    range_scale: Any
+    """Float32 (sample, 1), where the scenes are."""
+    conditions: dict[str, Array]
 
 
 @dataclass(frozen=True)
@@ -47,104 +45,99 @@ class Sampler:
 
     def draw(
         self,
-        water_type: str,
+        name: str,
         draws: Draws,
         clean: NDArray[np.uint8],
         z: NDArray[np.float32],
         median: float | None,
     ) -> Drawn:
         """One water for a scene. With its `median` range, the scene may be shrunk to suit."""
+        scene = metering.probe(clean[None], z[None])
+        waters, scale, conditions = self.draw_batch([name], [draws], scene, z.shape[1], median or 0)
+        return Drawn(waters.one(0), scale.item(), {k: v.item() for k, v in conditions.items()})
+
+    def draw_batch(
+        self,
+        names: Sequence[str],
+        draws: Sequence[Draws],
+        scenes: Probe,
+        width: int,
+        medians: Any,
+        upload: Upload = np.asarray,
+    ) -> Batch:
+        """A water for each scene. Only what depends on the scenes is computed where they are."""
         fixed = {
-            name: draws.between(name, span)
+            name: between(draws, name, span)
             for name in ("beta", "alpha", "gamma", "veil", "light")
             if (span := getattr(self.water, name)) is not None
         }
         if self.water.needs_type:
-            conditions = self._conditions(water_type, draws)
-            medium = _medium(water_type, **conditions)
+            conditions = self._conditions(names, draws)
+            medium = media.jerlov_medium(names, **conditions)
         else:
             conditions = {}
-            medium = _Medium(*(fixed[n] for n in ("beta", "alpha", "light", "veil", "alpha")))
-        beta = fixed.get("beta", medium.beta)
-        scale = 1.0 if median is None else metering.range_scale(beta, median)
+            medium = media.Medium(*(fixed[n] for n in ("beta", "alpha", "light", "veil", "alpha")))
+        beta, light = fixed.get("beta", medium.beta), fixed.get("light", medium.light)
+        scale = metering.range_scale(upload(beta), medians)
 
-        light = fixed.get("light", medium.light)
-        veil = light * medium.veil_per_light
+        light, veil = upload(light), upload(light * medium.veil_per_light)
         if "light" not in fixed:
-            colour, ranges = metering.probe(clean, z)
-            aim = float(draws.between("brightness", self.water.brightness))
-            light, veil = metering.expose(colour, ranges * scale, beta, light, veil, aim)
+            aim = upload(between(draws, "brightness", self.water.brightness))
+            shrunk = Probe(scenes.colour, scenes.z * scale)
+            light, veil = metering.expose(shrunk, upload(beta), light, veil, aim)
             if self.model == "paper":
-                light, veil = np.ones(3), srgb.from_linear(np.minimum(veil, 1))
-        veil = fixed.get("veil", veil)
+                light, veil = np.ones_like(light), srgb.from_linear(np.minimum(veil, 1))
+        if "veil" in fixed:
+            veil = upload(fixed["veil"])
 
         # No source gives the blur or the particles of a type. They grow with its scattering.
         murk = np.sqrt(medium.scattering / _MOST_SCATTERING)
-        gamma = fixed.get("gamma", 4 * murk * draws.between("blur", self.water.blur))
-        zoom = z.shape[1] / REFERENCE_WIDTH
-        values: dict[str, Any] = {
+        gamma = fixed.get("gamma", 4 * murk * between(draws, "blur", self.water.blur))
+        zoom = width / REFERENCE_WIDTH
+        values = {
             "beta": beta,
             "alpha": fixed.get("alpha", medium.alpha),
             "gamma": gamma * zoom,
             "veil": veil,
             "light": light,
-            **self._particles(draws, float(murk[1]), veil, zoom),
+            **self._particles(draws, murk[:, 1:2], veil, zoom, upload),
         }
-        return Drawn(Water(model=self.model, **values), scale, conditions)
-
-    def _conditions(self, water_type: str, draws: Draws) -> dict[str, float]:
-        deepest = min(_DEEPEST, _DEEPEST_OPTICAL / float(spectra.published(water_type).kd.min()))
-        spans = {
-            **{name: getattr(self.water, name) for name in CONDITIONS[1:]},
-            "water_depth": self.water.depth or (deepest * _SHALLOWEST, deepest),
-        }
-        return {name: float(np.float32(draws.between(name, spans[name]))) for name in CONDITIONS}
-
-    def _particles(self, draws: Draws, murk: float, veil: Array, zoom: float) -> dict[str, Any]:
-        settings = self.particles
-        u = float(draws.between("u", settings.u))
-        if not settings.enabled or u == 1:
-            return {}
-        sigma = draws.between("particle_sigma", settings.sigma)
-        usual = 1e-4 + 1.2e-3 * murk
-        probability = draws.between(
-            "particle_probability", settings.probability or (usual / 2, usual)
+        waters = Waters(
+            **{name: rows.astype(np.float32) for name, rows in values.items()},
+            particle_seed=np.array([each.integer("particle_seed") for each in draws]),
+            model=np.full(len(draws), self.model),
         )
-        if settings.colour:
-            colour = draws.between("particle_colour", settings.colour)
-        else:  # a speck's centre is `contrast` times the veil, after the blur and Eq. 6 dim it
-            peak = veil * draws.between("particle_contrast", settings.contrast)
-            colour = peak * np.maximum(2 * math.pi * sigma * sigma, 1) / (1 - u)
+        return Batch(waters, scale, conditions)
+
+    def _conditions(self, names: Sequence[str], draws: Sequence[Draws]) -> dict[str, Array]:
+        spans = {
+            "water_depth": self.water.depth or media.usual_depths(names),
+            **{name: getattr(self.water, name) for name in CONDITIONS[1:]},
+        }
         return {
-            "u": u,
-            "particle_colour": np.minimum(colour * zoom * zoom, MAX_VALUE),
-            "particle_probability": np.minimum(probability / (zoom * zoom), 1),
-            "particle_sigma": np.minimum(sigma * zoom, MAX_PARTICLE_SIGMA),
-            "particle_salt": draws.between("particle_salt", settings.salt),
-            "particle_seed": draws.integer("particle_seed"),
+            name: between(draws, name, span).astype(np.float32).astype(np.float64)
+            for name, span in spans.items()
         }
 
-
-def _medium(
-    water_type: str,
-    water_depth: float,
-    turbidity: float,
-    eta: float,
-    veil_level: float,
-    white_balance: float,
-) -> _Medium:
-    absorption, scattering, kd = spectra.with_turbidity(water_type, turbidity)
-    # Only the daylight's colour matters, as exposure restores its strength.
-    daylight = portable.exp(np.maximum((kd.min() - kd) * water_depth, -100))
-    weights = camera.GENERIC * daylight
-    lost = (1 - eta) * scattering
-    light = portable.power(camera.average(daylight, camera.GENERIC), 1 - white_balance)
-    albedo = camera.average(lost / (absorption + lost), weights)
-    b = camera.average(scattering, weights)
-    return _Medium(
-        beta=camera.average(absorption + lost, weights),
-        alpha=eta * b,
-        light=light / light.max(),
-        veil_per_light=veil_level * albedo / albedo.max(),
-        scattering=b,
-    )
+    def _particles(
+        self, draws: Sequence[Draws], murk: Array, veil: Any, zoom: float, upload: Upload
+    ) -> dict[str, Any]:
+        settings = self.particles
+        u = between(draws, "u", settings.u if settings.enabled else (1, 1))
+        present = np.repeat(u < 1, 3, axis=1)
+        sigma = present * between(draws, "particle_sigma", settings.sigma)
+        usual = 1e-4 + 1.2e-3 * murk
+        chance = between(draws, "particle_probability", settings.probability or (usual / 2, usual))
+        if settings.colour:
+            colour = upload(present * between(draws, "particle_colour", settings.colour))
+        else:  # a speck's centre is `contrast` times the veil, after the blur and Eq. 6 dim it
+            peak = present * between(draws, "particle_contrast", settings.contrast)
+            area = np.maximum(2 * math.pi * sigma * sigma, 1)
+            colour = veil * upload(peak * area / np.maximum(1 - u, 1e-9))
+        return {
+            "u": u[:, 0],
+            "particle_colour": np.minimum(colour * (zoom * zoom), MAX_VALUE),
+            "particle_probability": np.minimum(present * chance / (zoom * zoom), 1),
+            "particle_sigma": np.minimum(sigma * zoom, MAX_PARTICLE_SIGMA),
+            "particle_salt": between(draws, "particle_salt", settings.salt)[:, 0],
+        }

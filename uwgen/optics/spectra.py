@@ -1,6 +1,7 @@
 """Published spectra of the Jerlov types. This is the only caller of the `jerlov` package."""
 
 import warnings
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -46,7 +47,7 @@ def published(water_type: str) -> Spectra:
     return Spectra(*(np.asarray(v, np.float32).astype(np.float64) for v in values))
 
 
-def with_turbidity(water_type: str, turbidity: float) -> Spectra:
-    """A type with its load scaled: 1 is as published, and 0 is the clearest ocean, type I."""
-    pairs = zip(published("I"), published(water_type), strict=True)
-    return Spectra(*(clear + turbidity * np.maximum(own - clear, 0) for clear, own in pairs))
+def with_turbidity(types: Sequence[str], turbidity: Array) -> Spectra:
+    """A row for each type, its load scaled: 1 is as published, and 0 is the clearest ocean."""
+    clear, own = np.array(published("I")), np.array([published(name) for name in types])
+    return Spectra(*(clear + turbidity[..., None] * np.maximum(own - clear, 0)).swapaxes(0, 1))

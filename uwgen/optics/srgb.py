@@ -11,8 +11,7 @@ def to_linear(encoded: ArrayLike) -> Array:
     return np.where(v <= 0.04045, v / 12.92, power((v + 0.055) / 1.055, 2.4))
 
 
-def from_linear(linear: ArrayLike) -> Array:
-    v = np.asarray(linear, np.float64)
+def from_linear(v: Array) -> Array:
     curve = 1.055 * power(np.maximum(v, 0.0031308), 1 / 2.4) - 0.055
     return np.where(v <= 0.0031308, 12.92 * v, curve)
 

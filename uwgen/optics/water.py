@@ -1,8 +1,8 @@
 """The parameters of the image model for one sample."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -94,6 +94,33 @@ class Water:
             for name in cls.__dataclass_fields__
         }
         return cls(**values)
+
+
+class Waters(NamedTuple):
+    """The fields of `Water` for a batch, each with a row for each image, in float32 values.
+
+    The fields that depend on the scene (`veil`, `light` and `particle_colour`) may be on a GPU.
+    """
+
+    beta: Any
+    veil: Any
+    alpha: Any
+    gamma: Any
+    light: Any
+    u: Any
+    particle_colour: Any
+    particle_probability: Any
+    particle_sigma: Any
+    particle_salt: Any
+    particle_seed: Any
+    model: Any
+
+    @classmethod
+    def of(cls, waters: Sequence[Water]) -> Self:
+        return cls(*(np.array([getattr(each, name) for each in waters]) for name in cls._fields))
+
+    def one(self, n: int) -> Water:
+        return Water(**{name: rows[n].tolist() for name, rows in self._asdict().items()})
 
 
 def _columns(name: str) -> list[str]:
