@@ -4,12 +4,21 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from tests import samples
 from uwgen.cli import main
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+pytest_plugins = ["tests.emulation.fixtures"]
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 

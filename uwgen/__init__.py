@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from uwgen.api import Rendered, draw_water, render, scatter
+    from uwgen.augment import Underwater
     from uwgen.dataset.reader import Dataset, open_dataset
     from uwgen.errors import UwgenError
     from uwgen.optics.water import Water
@@ -14,6 +15,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Dataset",
     "Rendered",
+    "Underwater",
     "UwgenError",
     "Water",
     "draw_water",
@@ -26,6 +28,7 @@ __all__ = [
 _HOMES = {
     "Dataset": "dataset.reader",
     "Rendered": "api",
+    "Underwater": "augment",
     "UwgenError": "errors",
     "Water": "optics.water",
     "draw_water": "api",

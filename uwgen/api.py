@@ -1,39 +1,48 @@
-"""The functions that Python programs call. They check their input, and a back end does the rest."""
+"""The functions that Python programs call.
 
+They take NumPy, CuPy or torch arrays and return the kind that they were given. Arrays on a GPU
+stay there, and the work joins the caller's stream.
+"""
+
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from uwgen import backends, limits
+from uwgen import checks
+from uwgen.arrays import Visit, native, visiting
 from uwgen.backends import BackendName
 from uwgen.errors import UwgenError
-from uwgen.optics.water import Water
+from uwgen.optics import metering
+from uwgen.optics.draws import Draws
+from uwgen.optics.water import Water, Waters
 
-_LARGEST = 1e30
+if TYPE_CHECKING:
+    from uwgen.optics.sampling import Batch
+    from uwgen.recipe import Recipe
 
 
 class Rendered(NamedTuple):
-    haze: NDArray[np.uint8]
+    haze: Any
     """Attenuation and veiling light only (Eq. 1-2)."""
-    ground_truth: NDArray[np.uint8]
+    ground_truth: Any
     """The full underwater image (Eq. 1-6), under the paper's name for it."""
 
 
 def render(
-    clean: ArrayLike,
-    depth: ArrayLike,
-    water: Water | str,
+    clean: Any,
+    depth: Any,
+    water: Water | Sequence[Water] | str,
     *,
     seed: int = 0,
     backend: BackendName = "auto",
 ) -> Rendered:
-    """Put one scene under water.
+    """Put a scene, or a batch of scenes, under water.
 
-    `clean` is uint8 RGB (y, x, 3). `depth` is floating-point metres along each pixel's ray (y, x),
-    infinite for sky; it is rendered as given and never shrunk. `water` is a `Water`, or Jerlov
-    types from which `draw_water` draws one with `seed`.
+    `clean` is uint8 RGB, (y, x, 3) or (image, y, x, 3). `depth` is floating-point metres along each
+    pixel's ray, infinite for sky; it is rendered as given and never shrunk. `water` is a `Water`,
+    one for each image, or Jerlov types from which one is drawn for each image with `seed`.
 
     >>> clean = np.full((48, 64, 3), 200, np.uint8)
     >>> haze, underwater = render(clean, np.full((48, 64), 4.0), "IB")
@@ -41,85 +50,93 @@ def render(
     >>> bool(red < blue)
     True
     """
-    image, z = _scene(clean, depth)
-    if isinstance(water, str):
-        water = draw_water(image, z, water, seed=seed)
-    if not isinstance(water, Water):
-        raise UwgenError(f"water is {water!r}. Give a uwgen.Water, or a Jerlov type such as 'IB'.")
-    return Rendered(*backends.load(backend).render(image, z, water))
+    with visiting(clean, backend) as visit:
+        clean = native(clean)
+        images, z = map(visit.take, checks.scenes(clean, native(depth)))
+        if isinstance(water, str):
+            waters = _draw(visit, settings(water, seed), images, z)
+        else:
+            waters = _listed(water, len(z))
+        results = visit.backend.render_batch(images, z, waters)
+        return Rendered(*(visit.give(result.reshape(clean.shape)) for result in results))
 
 
 def draw_water(
-    clean: ArrayLike,
-    depth: ArrayLike,
+    clean: Any,
+    depth: Any,
     jerlov: str | None = None,
     *,
     seed: int = 0,
     recipe: str | Path | None = None,
 ) -> Water:
-    """Draw a water from Jerlov types or a recipe, and expose it for this scene.
+    """Draw a water from Jerlov types or a recipe, and expose it for one scene.
 
     >>> water = draw_water(np.full((48, 64, 3), 200, np.uint8), np.full((48, 64), 4.0), "IB")
     >>> water.beta[0] > water.beta[2]
     True
     """
-    from uwgen.optics.draws import Draws
-    from uwgen.optics.sampling import Sampler
-    from uwgen.recipe import load_recipe
-
-    image, z = _scene(clean, depth)
-    options: dict[str, Any] = {"seed": int(seed) if isinstance(seed, np.integer) else seed}
-    settings = load_recipe(recipe, options if jerlov is None else options | {"jerlov": jerlov})
-    draws = Draws(settings.seed)
-    sampler = Sampler(settings.water, settings.particles, settings.model)
-    return sampler.draw(draws.shuffled(settings.waters)[0], draws, image, z, None).water
+    with visiting(clean, "cpu") as visit:
+        images, z = map(visit.take, checks.scenes(native(clean), native(depth)))
+        if len(z) > 1:
+            raise UwgenError("draw_water takes one scene. Call it for each image of a batch.")
+        return _draw(visit, settings(jerlov, seed, recipe), images, z).one(0)
 
 
-def scatter(
-    source: ArrayLike, sigma: ArrayLike, *, backend: BackendName = "auto"
-) -> NDArray[np.float32]:
+def scatter(source: Any, sigma: Any, *, backend: BackendName = "auto") -> Any:
     """Spread each pixel of a plane by a unit-sum Gaussian of that pixel's own sigma (Eq. 3-4).
 
-    `source` is (y, x), and `sigma` is in pixels, of the same shape or one number. Borders are
-    mirrored, so no light is lost. Sigma is capped at twice the longer side.
+    `source` is (..., y, x), and `sigma`, in pixels, broadcasts to it. The result is float32.
+    Borders are mirrored, so no light is lost. Sigma is capped at twice the longer side.
 
     >>> point = np.zeros((9, 9), np.float32)
     >>> point[4, 4] = 1
     >>> round(float(scatter(point, 1.5).sum()), 3)
     1.0
     """
-    plane, sigmas = np.asarray(source, np.float32), np.asarray(sigma, np.float32)
-    if plane.ndim != 2 or sigmas.shape not in ((), plane.shape):
-        raise UwgenError(
-            f"source has shape {plane.shape} and sigma {sigmas.shape}. Give one plane (y, x), and "
-            "a sigma of that shape or one number."
+    with visiting(source, backend) as visit:
+        planes, sigmas = map(visit.take, checks.planes(native(source), native(sigma)))
+        batch = (-1, *planes.shape[-2:])
+        sigmas = np.broadcast_to(sigmas, planes.shape).reshape(batch)
+        return visit.give(
+            visit.backend.scatter(planes.reshape(batch), sigmas).reshape(planes.shape)
         )
-    limits.check_size(plane.shape[1], plane.shape[0], "source")
-    if not -_LARGEST <= plane.min() <= plane.max() <= _LARGEST:
-        raise UwgenError("source holds NaN, or values beyond 1e30. Replace them.")
-    if not sigmas.min() >= 0:
-        raise UwgenError("sigma holds NaN or negative values. Give pixels, from 0 up.")
-    return backends.load(backend).scatter(plane, np.broadcast_to(sigmas, plane.shape))
 
 
-def _scene(clean: ArrayLike, depth: ArrayLike) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-    image, z = np.asarray(clean), np.asarray(depth)
-    if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3:
-        raise UwgenError(f"clean is {image.dtype} {image.shape}. Give uint8 RGB, (y, x, 3).")
-    if z.shape != image.shape[:2]:
-        raise UwgenError(f"depth has shape {z.shape}. Give {image.shape[:2]}, to match clean.")
-    limits.check_size(z.shape[1], z.shape[0], "clean")
-    if z.dtype.kind != "f":
+def settings(
+    jerlov: str | None, seed: int | None, recipe: str | Path | None = None, **options: Any
+) -> "Recipe":
+    """A recipe with a caller's arguments laid over it."""
+    from uwgen.recipe import load_recipe
+
+    options |= {"jerlov": jerlov, "seed": int(seed) if isinstance(seed, np.integer) else seed}
+    return load_recipe(recipe, {key: value for key, value in options.items() if value is not None})
+
+
+def draw_batch(
+    visit: Visit, recipe: "Recipe", draws: Sequence[Draws], images: Any, z: Any, shrink: bool
+) -> "Batch":
+    """A water for each image, metered where the images are."""
+    from uwgen.optics.sampling import Sampler
+
+    upload, choices = visit.backend.upload, recipe.waters
+    scenes = metering.probe(images, z, upload)
+    names = [choices[each.integer("type") % len(choices)] for each in draws]
+    medians = metering.probed_median(scenes) if shrink else 0
+    sampler = Sampler(recipe.water, recipe.particles, recipe.model)
+    return sampler.draw_batch(names, draws, scenes, z.shape[2], medians, upload)
+
+
+def _draw(visit: Visit, recipe: "Recipe", images: Any, z: Any) -> Waters:
+    draws = [Draws(recipe.seed, n) for n in range(len(z))]
+    return draw_batch(visit, recipe, draws, images, z, shrink=False).waters
+
+
+def _listed(water: object, count: int) -> Waters:
+    waters = [water] * count if isinstance(water, Water) else water
+    if not isinstance(waters, Sequence) or not all(isinstance(each, Water) for each in waters):
+        raise UwgenError(f"water is {water!r}. Give a uwgen.Water, or a Jerlov type such as 'IB'.")
+    if len(waters) != count:
         raise UwgenError(
-            f"depth is {z.dtype}, so its unit is unknown. Give floating-point metres: "
-            "for millimetres, depth / 1000."
+            f"There are {len(waters)} waters for {count} images. Give one, or one each."
         )
-    z = z.astype(np.float32, copy=False)
-    if not z.min() >= 0:
-        raise UwgenError("depth holds NaN or negative values. Fill its holes, and mark sky as inf.")
-    if z.max() == np.inf:
-        sky = max(
-            limits.SKY_CODE * np.float32(limits.DEPTH_UNIT), z.max(where=z < np.inf, initial=0)
-        )
-        z = np.minimum(z, np.float32(sky))
-    return image, z
+    return Waters.of(waters)

@@ -1,4 +1,7 @@
+"""What every back end must do."""
+
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,6 +16,11 @@ CODE = 1 / 255
 sides = st.integers(1, 70)
 
 
+@pytest.fixture
+def scatter(backend):
+    return partial(uwgen.scatter, backend=backend)
+
+
 def scene(height, width, low, high):
     source = samples.picture(height, width)[..., 0].astype(np.float32) / 255
     return source, samples.slope(height, width, low, high)
@@ -20,50 +28,50 @@ def scene(height, width, low, high):
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 40), (37, 1), (2, 3), (33, 47), (71, 130)])
 @pytest.mark.parametrize("span", [(0, 0.6), (0.2, 2), (1, 10), (2.5, 25), (20, 1000)])
-def test_is_within_one_code_of_the_integral(shape, span):
+def test_is_within_one_code_of_the_integral(scatter, shape, span):
     source, sigma = scene(*shape, *span)
-    error = np.abs(uwgen.scatter(source, sigma) - reference.scatter(source, sigma))
+    error = np.abs(scatter(source, sigma) - reference.scatter(source, sigma))
     assert error.max() < CODE
     assert error.mean() < 0.15 * CODE
 
 
 @given(sides, sides, st.floats(0, 30))
-def test_constant_sigma_is_a_gaussian_filter(height, width, sigma):
+def test_constant_sigma_is_a_gaussian_filter(scatter, height, width, sigma):
     source, _ = scene(height, width, 0, 1)
     expected = gaussian_filter(source.astype(float), sigma, mode="reflect", truncate=6)
-    assert np.abs(uwgen.scatter(source, sigma) - expected).max() < CODE
+    assert np.abs(scatter(source, sigma) - expected).max() < CODE
 
 
 @given(sides, sides, st.floats(0, 300), st.integers(0, 99))
-def test_conserves_light(height, width, widest, seed):
+def test_conserves_light(scatter, height, width, widest, seed):
     source, sigma = np.random.default_rng(seed).random((2, height, width), np.float32)
-    assert uwgen.scatter(source, widest * sigma).sum() == pytest.approx(source.sum(), rel=1e-3)
+    assert scatter(source, widest * sigma).sum() == pytest.approx(source.sum(), rel=1e-3)
 
 
-def test_zero_sigma_changes_nothing():
+def test_zero_sigma_changes_nothing(scatter):
     source = np.random.default_rng(0).normal(size=(21, 35)).astype(np.float32)
-    np.testing.assert_array_equal(uwgen.scatter(source, 0), source)
+    np.testing.assert_array_equal(scatter(source, 0), source)
 
 
-def test_the_source_pixel_chooses_the_sigma():
+def test_the_source_pixel_chooses_the_sigma(scatter):
     source, sigma = np.zeros((2, 41, 41), np.float32)
     source[20, 20], sigma[20, 20] = 1, 3
     expected = gaussian_filter(source, 3)
-    assert np.abs(uwgen.scatter(source, sigma) - expected).max() < 0.04 * expected.max()
+    assert np.abs(scatter(source, sigma) - expected).max() < 0.04 * expected.max()
 
 
-def test_infinite_sigma_spreads_light_evenly():
+def test_infinite_sigma_spreads_light_evenly(scatter):
     source, _ = scene(19, 45, 0, 1)
-    np.testing.assert_allclose(uwgen.scatter(source, np.inf), source.mean(), rtol=1e-4)
+    np.testing.assert_allclose(scatter(source, np.inf), source.mean(), rtol=1e-4)
 
 
-def test_a_call_leaves_nothing_for_the_next():
+def test_a_call_leaves_nothing_for_the_next(scatter):
     source, sigma = scene(50, 90, 0.3, 12)
     source[:, 30:] = 0
     with ThreadPoolExecutor(1) as fresh:
-        expected = fresh.submit(uwgen.scatter, source, sigma).result()
-    uwgen.scatter(np.full_like(source, 1e20), 40 * np.random.default_rng(0).random(source.shape))
-    np.testing.assert_array_equal(uwgen.scatter(source, sigma), expected)
+        expected = fresh.submit(scatter, source, sigma).result()
+    scatter(np.full_like(source, 1e20), 40 * np.random.default_rng(0).random(source.shape))
+    np.testing.assert_array_equal(scatter(source, sigma), expected)
 
 
 def test_threads_do_not_disturb_each_other():
@@ -74,10 +82,10 @@ def test_threads_do_not_disturb_each_other():
         np.testing.assert_array_equal(result, uwgen.scatter(*job))
 
 
-def test_takes_strided_and_float64_planes():
+def test_takes_strided_and_float64_planes(scatter):
     source, sigma = scene(30, 44, 1, 5)
-    turned = uwgen.scatter(source.T, sigma.T.astype(float))
-    np.testing.assert_allclose(turned.T, uwgen.scatter(source, sigma), atol=1e-5)
+    turned = scatter(source.T, sigma.T.astype(float))
+    np.testing.assert_allclose(turned.T, scatter(source, sigma), atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -101,3 +109,11 @@ def test_refuses_bad_input(source, sigma, message):
 def test_refuses_an_unknown_back_end():
     with pytest.raises(uwgen.UwgenError, match="no back end 'gpu'"):
         uwgen.scatter(np.ones((2, 2)), 1, backend="gpu")
+
+
+def test_torch_batches_come_back_as_torch(scatter):
+    torch = pytest.importorskip("torch")
+    source, sigma = scene(20, 30, 1, 5)
+    found = scatter(torch.tensor(source).expand(2, 3, -1, -1), torch.tensor(sigma))
+    assert found.shape == (2, 3, 20, 30)
+    assert torch.equal(found[1, 2], torch.tensor(scatter(source, sigma)))

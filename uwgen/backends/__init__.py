@@ -1,13 +1,13 @@
 """The image model on each kind of processor. All back ends share one plan and one set of tables."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, Protocol, TypeVar, get_args
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from uwgen.errors import UwgenError
-from uwgen.optics.water import Water
+from uwgen.optics.water import Water, Waters
 
 RENDERER_VERSION = 1
 """Raised by any change to the pixels or parameters that a recipe and a source give."""
@@ -20,31 +20,101 @@ Work = tuple[NDArray[np.uint8], NDArray[np.float32], Water]
 Images = tuple[NDArray[np.uint8], NDArray[np.uint8]]
 """The haze and the full underwater image."""
 
+WORKERS_PER_GPU = 8
+"""Each worker's CUDA context costs GPU memory, and a few workers are enough to share a GPU."""
+
+_INSTALL = (
+    "Install uwgen's extra cuda13 (or cuda12, for a CUDA 12 driver or a card before Turing) on a "
+    "machine with an NVIDIA GPU, or use the back end 'cpu'."
+)
+
 
 class Backend(Protocol):
-    """Inputs have been checked: shapes agree, and values are finite and not negative."""
+    """Arrays are the back end's own kind, with a batch as their first axis. Shapes are checked."""
 
-    def scatter(
-        self, source: NDArray[np.float32], sigma: NDArray[np.float32]
-    ) -> NDArray[np.float32]: ...
+    def upload(self, array: NDArray[Any]) -> Any: ...
 
-    def render(self, clean: NDArray[np.uint8], z: NDArray[np.float32], water: Water) -> Images: ...
+    def download(self, array: Any) -> NDArray[Any]: ...
+
+    def scatter(self, planes: Any, sigma: Any) -> Any: ...
+
+    def render(self, clean: Any, z: Any, water: Water) -> Images: ...
+
+    def render_batch(self, clean: Any, z: Any, waters: Waters) -> tuple[Any, Any]: ...
 
     def stream(self, work: Iterable[tuple[T, Work]]) -> Iterator[tuple[T, Images]]:
-        """Render scenes of one size in order, each with its tag. It may read ahead."""
+        """Render NumPy scenes of one size in order, each with its tag. It may read ahead."""
 
 
-def resolve(name: str) -> Literal["cpu"]:
-    """The back end that `name` stands for."""
+class Choice(NamedTuple):
+    name: Literal["cpu", "cuda"]
+    note: str
+    """What was chosen and why, for the user."""
+
+
+def check_name(name: str) -> None:
     if name not in get_args(BackendName):
         raise UwgenError(f"There is no back end {name!r}. Use 'auto', 'cpu' or 'cuda'.")
+
+
+def choose(name: str) -> Choice:
+    """The back end for a job. `auto` is CUDA if a GPU passes a test render, and else the CPU."""
+    check_name(name)
+    if name == "cpu":
+        return Choice("cpu", "cpu")
+    count, cause = _gpus()
+    if count and not (cause := _cuda().fault()):
+        return Choice("cuda", f"cuda, on {count} GPU{'s' * (count > 1)}")
     if name == "cuda":
-        raise UwgenError("This version of uwgen has no CUDA kernels. Use the back end 'cpu'.")
-    return "cpu"
+        raise _no_cuda(cause)
+    return Choice("cpu", f"cpu ({cause})")
+
+
+def resolve(name: str) -> str:
+    return choose(name).name
 
 
 def load(name: str) -> Backend:
-    resolve(name)
+    """`auto` is the CPU here: it is for work too small to be worth starting a GPU."""
+    check_name(name)
+    if name == "cuda":
+        count, cause = _gpus()
+        if not count:
+            raise _no_cuda(cause)
+        backend: Backend = _cuda()
+        return backend
     from uwgen.backends import cpu
 
     return cpu
+
+
+def for_worker(name: str, slot: int) -> str:
+    """Give this thread its GPU, in turn by `slot`. Workers that no GPU has room for get the CPU."""
+    if name != "cuda":
+        return name
+    count, _ = _gpus()
+    if slot >= WORKERS_PER_GPU * count:
+        return "cpu"
+    _cuda().use(slot % count)
+    return "cuda"
+
+
+def _cuda() -> Any:
+    from uwgen.backends.cuda import backend
+
+    return backend
+
+
+def _gpus() -> tuple[int, str | None]:
+    """The number of GPUs, and the cause if there is none."""
+    try:
+        return _cuda().devices(), "no GPU is visible"
+    except ImportError as error:
+        missing = isinstance(error, ModuleNotFoundError)
+        return 0, "CuPy is not installed" if missing else "CuPy cannot load its CUDA libraries"
+    except RuntimeError as error:  # CuPy's CUDARuntimeError
+        return 0, f"no usable GPU: {error}"
+
+
+def _no_cuda(cause: str | None) -> UwgenError:
+    return UwgenError(f"The back end 'cuda' cannot run: {cause}. {_INSTALL}")

@@ -20,7 +20,8 @@ LANES = 16
 """Cells in a block: taps are tabulated for this many neighbouring cells at once."""
 TAP_GAP = 3
 """Rows of zeros around each block's taps, so that four outputs can walk one window of inputs."""
-MAX_RADIUS = 12
+MAX_RADIUS, FULL_SIZE_RADIUS = 12, 10
+"""The longest blurs, in cells: at any level, and at level 0."""
 SIGMA_OFFSET, FIRST_STEP = 0.078125, 0.125
 """Node j has sigma SIGMA_OFFSET + FIRST_STEP * 2 ** ((j - 1) / 3). The offset crowds the nodes
 below one pixel, where a sampled Gaussian changes fastest. Node 1 leaves a pixel as it is."""

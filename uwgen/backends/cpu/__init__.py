@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from uwgen.backends import Images, Work, tables
 from uwgen.backends.cpu import specks
+from uwgen.backends.cpu.channel import unpack
 from uwgen.backends.cpu.grids import Plane
 from uwgen.backends.cpu.integral import new_scratch, scatter_plane
 from uwgen.backends.cpu.model import Image, new_canvas, render_channel
 from uwgen.backends.pyramid import pyramid
-from uwgen.optics.water import Water
+from uwgen.optics.water import Water, Waters
 
 T = TypeVar("T")
 
@@ -41,26 +42,42 @@ def _frozen(array: NDArray[Any]) -> NDArray[Any]:
     return view
 
 
-def scatter(source: Plane, sigma: Plane) -> Plane:
-    out = np.empty(source.shape, np.float32)
-    scratch, plan = _memory.scratch(*source.shape), pyramid(*source.shape)
-    scatter_plane(_frozen(source), _frozen(sigma), scratch, plan, out)
+def upload(array: NDArray[Any]) -> NDArray[Any]:
+    return array
+
+
+download = upload
+
+
+def scatter(planes: Plane, sigma: Plane) -> Plane:
+    shape, out = planes.shape[1:], np.empty(planes.shape, np.float32)
+    for n in range(len(planes)):
+        scratch = _memory.scratch(*shape)
+        scatter_plane(_frozen(planes[n]), _frozen(sigma[n]), scratch, pyramid(*shape), out[n])
     return out
 
 
-def render(clean: Image, z: Plane, water: Water) -> tuple[Image, Image]:
-    height, width = z.shape
-    clean, z = _frozen(clean), _frozen(z)
+def render_batch(clean: Image, z: Plane, waters: Waters) -> Images:
+    count, height, width = z.shape
     scratch, canvas = _memory.scratch(height, width), _memory.canvas(height, width)
-    curve, plan = tables.curve(water.model), pyramid(height, width)
-    channels = [tables.channel(water, c) for c in range(3)]
-    below = max(channel.speck_below for channel in channels)
-    count = specks.find(water.particle_seed, below, height, width, canvas.found) if below else 0
+    packed, plan = tables.pack(waters), pyramid(height, width)
     haze, truth = np.empty(clean.shape, np.uint8), np.empty(clean.shape, np.uint8)
-    for c, channel in enumerate(channels):
-        render_channel(clean, z, c, channel, curve, count, canvas, scratch, plan, haze, truth)
+    for n in range(count):
+        scene, curve = (_frozen(clean[n]), _frozen(z[n])), tables.curve(str(waters.model[n]))
+        channels = [unpack(packed, n, c) for c in range(3)]
+        seed, below = int(waters.particle_seed[n]), max(each.speck_below for each in channels)
+        found = specks.find(seed, below, height, width, canvas.found) if below else 0
+        for c, channel in enumerate(channels):
+            render_channel(
+                *scene, c, channel, curve, found, canvas, scratch, plan, haze[n], truth[n]
+            )
     return haze, truth
 
 
 def stream(work: Iterable[tuple[T, Work]]) -> Iterator[tuple[T, Images]]:
     return ((tag, render(*scene)) for tag, scene in work)
+
+
+def render(clean: Image, z: Plane, water: Water) -> Images:
+    haze, truth = render_batch(clean[None], z[None], Waters.of([water]))
+    return haze[0], truth[0]

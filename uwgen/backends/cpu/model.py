@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uwgen.backends.cpu import specks
+from uwgen.backends.cpu.channel import Channel
 from uwgen.backends.cpu.grids import BAND, Plane, new_plane
 from uwgen.backends.cpu.integral import Scratch, copy_row, deposit, polynomial, spread
 from uwgen.backends.cpu.lanes import (
@@ -21,7 +22,7 @@ from uwgen.backends.cpu.lanes import (
     where_positive,
 )
 from uwgen.backends.pyramid import LANES, Pyramid
-from uwgen.backends.tables import DARK, DECAY_POLYNOMIAL, STEPS, Channel, Curve
+from uwgen.backends.tables import DARK, DECAY_POLYNOMIAL, SKY, STEPS, Curve
 from uwgen.jit import inline, kernel, routine
 
 Image = NDArray[np.uint8]
@@ -65,6 +66,12 @@ def _decay(halvings: Lanes) -> Lanes:
 
 
 @inline
+def _range(canvas: Canvas, x: int) -> Lanes:
+    depth = load(canvas.z, 0, x)
+    return where_positive(np.inf - depth, maximum(depth, 0), SKY)
+
+
+@inline
 def _step(light: Lanes) -> Lanes:
     return fma(minimum(maximum(light, 0), 1), STEPS, 0.5)
 
@@ -79,7 +86,7 @@ def _encode(steps: NDArray[np.int32], curve: Curve, row: Image, c: int) -> None:
 def _attenuate(y: int, water: Channel, canvas: Canvas, scratch: Scratch) -> None:
     """One row of the haze, of the light that stays sharp, and of the light to scatter."""
     for x in range(0, canvas.z.shape[1], LANES):
-        z, lit = load(canvas.z, 0, x), load(canvas.decoded, 0, x) * water.light
+        z, lit = _range(canvas, x), load(canvas.decoded, 0, x) * water.light
         t, k = _decay(z * water.beta), _decay(z * water.alpha)
         seen, veil = lit * t, (1 - t) * water.veil
         sharp, scattered = (1 - k, lit * k) if water.paper else (k, seen * (1 - k))
@@ -95,7 +102,7 @@ def _combine(y: int, water: Channel, canvas: Canvas, scratch: Scratch) -> None:
     for x in range(0, canvas.z.shape[1], LANES):
         glow = load(scratch.result, y, x)
         if water.paper:
-            glow = glow * _decay(load(canvas.z, 0, x) * water.beta)
+            glow = glow * _decay(_range(canvas, x) * water.beta)
         light = (load(canvas.unscattered, y, x) + glow) * water.u
         if water.speck_below:
             light = fma(load(canvas.specks, y, x), water.speck_gain, light)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from uwgen.backends.tables import Channel
+from uwgen.backends.cpu.channel import Channel
 from uwgen.jit import inline, kernel, routine
 
 Integers = NDArray[np.int32]

@@ -1,0 +1,102 @@
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+import uwgen
+from tests import samples
+from uwgen import UwgenError
+
+CLEAN, Z = samples.picture(24, 32), samples.slope(24, 32)
+
+
+def distinct(images):
+    return len({np.asarray(image).tobytes() for image in images})
+
+
+def test_every_call_and_image_gets_new_water_and_a_run_repeats():
+    def run(seed):
+        augment = uwgen.Underwater("IB,3C", seed)
+        batches = [augment(np.stack([CLEAN] * 4), np.stack([Z] * 4)) for _ in range(3)]
+        return np.concatenate(batches)
+
+    np.testing.assert_array_equal(run(1), run(1))
+    assert distinct([*run(1), *run(2)]) == 24
+
+
+def test_an_indexed_sample_is_the_same_alone_and_in_any_batch():
+    augment = uwgen.Underwater()
+    augment.set_epoch(3)
+    batch = augment(np.stack([CLEAN] * 3), np.stack([Z] * 3), index=np.array([7, 2, 5]))
+    for other in (augment, copy.deepcopy(augment), pickle.loads(pickle.dumps(augment))):
+        np.testing.assert_array_equal(other(CLEAN, Z, index=2), batch[1])
+
+
+def test_layouts_and_types_come_back_as_given():
+    torch = pytest.importorskip("torch")
+    expected = uwgen.Underwater()(CLEAN, Z)
+    image = torch.tensor(CLEAN).permute(2, 0, 1)
+    found = uwgen.Underwater()(image, torch.tensor(Z)[None])
+    assert torch.equal(found, torch.tensor(expected).permute(2, 0, 1))
+    for dtype, codes in [(torch.float32, 0.01), (torch.float16, 0.2), (torch.bfloat16, 3)]:
+        floats = uwgen.Underwater()((image[None] / 255).to(dtype), torch.tensor(Z)[None, None])
+        assert floats.dtype == dtype and floats.is_contiguous()
+        assert (floats[0].float() * 255 - found).abs().max() < codes
+
+
+def test_far_scenes_shrink_unless_the_range_is_metric():
+    assert uwgen.Underwater("9C", particles=False)(CLEAN, 60)[..., 0].std() > 5
+    assert uwgen.Underwater("9C", particles=False, range="metric")(CLEAN, 60)[..., 0].std() == 0
+
+
+class Scenes:
+    def __init__(self, augment, indexed=True):
+        self.augment, self.indexed = augment, indexed
+
+    def __len__(self):
+        return 6
+
+    def __getitem__(self, n):
+        return self.augment(CLEAN, Z, index=n if self.indexed else None)
+
+
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+@pytest.mark.filterwarnings("ignore:.*(fork|DataLoader will create)")
+def test_workers_change_nothing_and_every_epoch_is_fresh(start):
+    data = pytest.importorskip("torch.utils.data")
+
+    def epochs(**options):
+        augment = uwgen.Underwater(seed=5)
+        loader = data.DataLoader(Scenes(augment), batch_size=2, **options)
+        for epoch in range(2):
+            augment.set_epoch(epoch)
+            yield from (image.numpy() for batch in loader for image in batch)
+
+    alone = list(epochs())
+    assert distinct(alone) == 12
+    workers = epochs(num_workers=2, persistent_workers=True, multiprocessing_context=start)
+    np.testing.assert_array_equal(list(workers), alone)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_uses_that_would_repeat_water_are_refused():
+    data = pytest.importorskip("torch.utils.data")
+    with pytest.raises(UwgenError, match="set_epoch"):
+        uwgen.Underwater()(CLEAN, Z, index=0)
+    with pytest.raises(UwgenError, match="index=i"):
+        list(data.DataLoader(Scenes(uwgen.Underwater(), indexed=False), num_workers=1))
+
+
+@pytest.mark.parametrize(
+    ("image", "depth", "message"),
+    [
+        (CLEAN / 128 - 1, Z, "before any normalisation"),
+        (CLEAN[..., 0], Z, "Give RGB"),
+        (CLEAN, Z.T, "depth has shape"),
+        (CLEAN, (Z * 1000).astype(np.uint16), "unit is unknown"),
+    ],
+)
+def test_refuses_bad_input(image, depth, message):
+    with pytest.raises(UwgenError, match=message):
+        uwgen.Underwater()(image, depth)

@@ -1,0 +1,1 @@
+"""The model on an NVIDIA GPU, as CuPy raw kernels. `backend` is the part that needs CuPy."""
