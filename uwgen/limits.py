@@ -16,7 +16,11 @@ def check_size(width: int, height: int, what: str) -> None:
     if min(width, height) < 1:
         raise UwgenError(f"{what} is {width}x{height}, which is empty. Use at least 1x1.")
     if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
-        raise UwgenError(
-            f"{what} is {width}x{height}, past the limit of {MAX_SIDE} pixels a side and "
-            f"{MAX_PIXELS // 10**6} megapixels. Use a smaller size."
-        )
+        raise too_large(f"{what} is {width}x{height},")
+
+
+def too_large(opening: str) -> UwgenError:
+    return UwgenError(
+        f"{opening} past the limit of {MAX_SIDE} pixels a side and {MAX_PIXELS // 10**6} "
+        "megapixels. Use a smaller size."
+    )

@@ -59,7 +59,11 @@ def shrunk_note(range_scale: float) -> str:
 
 def assemble(rows: Sequence[Sequence[Image]]) -> Image:
     """Rows of tiles as one picture."""
-    strips = [np.hstack(row) for row in rows]
+    strips = []
+    for row in rows:
+        height = max(map(len, row))
+        below = [(tile, ((0, height - len(tile)), (0, 0), (0, 0))) for tile in row]
+        strips.append(np.hstack([np.pad(*pad, constant_values=_BACKGROUND) for pad in below]))
     width = max(strip.shape[1] for strip in strips)
     padding = [((0, 0), (0, width - strip.shape[1]), (0, 0)) for strip in strips]
     padded = zip(strips, padding, strict=True)

@@ -11,34 +11,14 @@ from filelock import FileLock
 
 import uwgen
 from tests import reference, samples
-from uwgen.dataset import shards
-from uwgen.jobs import cluster, plan
-
-SMALL = ("--size", "32x24", "--workers", 1)
-
-
-@pytest.fixture
-def render(cli, tmp_path, monkeypatch):
-    """Render into shards of four samples."""
-    monkeypatch.setattr(plan, "_MOST_IN_A_SHARD", 4)
-
-    def render(source, *options, to="set", fails=False):
-        return cli("render", source, "-o", tmp_path / to, *SMALL, *options, fails=fails)
-
-    return render
-
-
-def digest(path):
-    return uwgen.open_dataset(path).manifest["digest"]
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+from tests.jobs.helpers import contents, digest
+from uwgen.dataset import layout, shards
+from uwgen.jobs import cluster
 
 
 def test_the_digest_ignores_paths_packaging_and_shard_size(render, nyu, tmp_path, monkeypatch):
     render(nyu, "--variants", 18, "--limit", 2)
-    monkeypatch.setattr(plan, "_MOST_IN_A_SHARD", 512)
+    monkeypatch.setattr(layout, "_MOST_IN_A_SHARD", 512)
     render(samples.zip_folder(nyu, tmp_path / "n.zip"), "--variants", 18, "--limit", 2, to="zip")
     assert digest(tmp_path / "set") == digest(tmp_path / "zip")
     assert [len(list((tmp_path / to / "receipts").iterdir())) for to in ("set", "zip")] == [3, 1]

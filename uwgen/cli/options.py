@@ -80,12 +80,12 @@ def recipe_from(recipe: str | None, particles: bool | None, **options: Any) -> "
     return load_recipe(recipe, given)
 
 
-def announce_plan(sources: tuple[Path, ...], recipe: "Recipe") -> "Plan":
+def announce_plan(sources: tuple[Path, ...], recipe: "Recipe", backend: str) -> "Plan":
     """Find the scenes, and say what was found."""
     from uwgen.jobs.plan import Plan
     from uwgen.sources import LAYOUTS
 
-    plan = Plan.make(sources, recipe)
+    plan = Plan.make(sources, recipe, backend)
     found = " and ".join(count(n, f"{LAYOUTS[k].title} scene") for k, n in plan.sources.items())
     opening = "Using" if sources else "No SOURCE given, so using"
     click.echo(f"{opening} {found}, at {plan.size[0]}x{plan.size[1]}.", err=True)

@@ -36,6 +36,6 @@ def preview(sources: tuple[Path, ...], output: Path, backend: str, **options: An
     recipe = recipe_from(**options)
     if options["limit"] is None:
         recipe = recipe.model_copy(update={"limit": min(recipe.limit or _SCENES, _SCENES)})
-    plan = announce_plan(sources, recipe)
-    waters = write_preview(plan, output, backend)
+    plan = announce_plan(sources, recipe, backend)
+    waters = write_preview(plan, output)
     click.echo(f"Wrote {output}: {count(len(plan.entries), 'scene')} in {count(waters, 'water')}.")

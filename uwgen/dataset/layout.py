@@ -1,8 +1,9 @@
 """Where everything in a dataset is, and the shapes of its arrays."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 FORMAT_VERSION = 1
 
@@ -12,6 +13,10 @@ PREVIEW = "preview.jpg"
 GROUP = "data.zarr"
 PLAN = "plan.json"
 RECEIPTS = "receipts"
+BAD = "bad.json"
+
+_SHARD_PIXELS = 16 * 640 * 480
+_MOST_IN_A_SHARD = 512
 
 
 class ArrayKind(NamedTuple):
@@ -26,11 +31,20 @@ ARRAYS = {
     "haze": ArrayKind("uint8", colour=True),
     "ground_truth": ArrayKind("uint8", colour=True),
 }
+"""Of a rendered dataset."""
+ROLES = ("underwater", "clean")
+"""Of a dataset of photographs."""
+KINDS = {**ARRAYS, "underwater": ArrayKind("uint8", colour=True)}
+
+
+def shard_samples(width: int, height: int) -> int:
+    """How many samples of this size make a shard of a handy length."""
+    return min(max(_SHARD_PIXELS // (width * height), 1), _MOST_IN_A_SHARD)
 
 
 @dataclass(frozen=True)
 class Store:
-    """A dataset's place and shape."""
+    """The place and shape of arrays that are written together."""
 
     root: Path
     samples: int
@@ -39,6 +53,9 @@ class Store:
     shard_size: int
     scale_factor: float
     """Metres per stored unit of depth."""
+    arrays: tuple[str, ...] = tuple(ARRAYS)
+    part: str = ""
+    """Its name, if the dataset has a store for each size."""
 
     @property
     def shards(self) -> int:
@@ -49,10 +66,32 @@ class Store:
 
     def shape(self, array: str) -> tuple[int, ...]:
         """Of one sample."""
-        return (self.height, self.width, 3) if ARRAYS[array].colour else (self.height, self.width)
+        return (self.height, self.width, 3) if KINDS[array].colour else (self.height, self.width)
+
+    def array_path(self, array: str) -> str:
+        """Within the group."""
+        return f"{array}/{self.part}" if self.part else array
 
     def shard_path(self, array: str, shard: int) -> Path:
-        return self.root / GROUP / array / (f"c.{shard}" + ".0" * len(self.shape(array)))
+        name = f"c.{shard}" + ".0" * len(self.shape(array))
+        return self.root / GROUP / self.array_path(array) / name
 
     def receipt_path(self, shard: int) -> Path:
-        return self.root / RECEIPTS / f"{shard}.parquet"
+        prefix = f"{self.arrays[0]}-{self.part}-" if self.part else ""
+        return self.root / RECEIPTS / f"{prefix}{shard}.parquet"
+
+
+def photo_store(
+    root: Path, role: str, size: tuple[int, int], samples: int, shard_size: int
+) -> Store:
+    return Store(root, samples, *size, shard_size, 1, (role,), f"{size[0]}x{size[1]}")
+
+
+def photo_stores(root: Path, manifest: Mapping[str, Any]) -> dict[str, Store]:
+    """By the names in the table's `array` column."""
+    return {
+        name: photo_store(
+            root, name.partition("/")[0], (a["width"], a["height"]), a["samples"], a["shard_size"]
+        )
+        for name, a in manifest["arrays"].items()
+    }

@@ -3,9 +3,10 @@
 import json
 import operator
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,16 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from uwgen.dataset import shards
-from uwgen.dataset.layout import ARRAYS, FORMAT_VERSION, MANIFEST, PLAN, TABLE, Store
+from uwgen.dataset.layout import (
+    ARRAYS,
+    FORMAT_VERSION,
+    MANIFEST,
+    PLAN,
+    ROLES,
+    TABLE,
+    Store,
+    photo_stores,
+)
 from uwgen.errors import UwgenError
 from uwgen.optics.water import Water
 
@@ -24,34 +34,40 @@ class Dataset:
     """A sequence of samples, each a dictionary of arrays. It can be given to a DataLoader as is.
 
     `clean`, `haze` and `ground_truth` (the full underwater image) are uint8 RGB (y, x, 3). `depth`
-    is float32 metres of range (y, x), and `valid` is false for sky and filled holes.
+    is float32 metres of range (y, x), and `valid` is false for sky and filled holes. Ingested
+    photographs have `underwater` and `clean`, each uint8 RGB at its own size.
     """
 
     def __init__(
-        self, store: Store, manifest: dict[str, Any], table: pa.Table, arrays: Sequence[str]
+        self,
+        root: Path,
+        manifest: dict[str, Any],
+        table: pa.Table,
+        places: Mapping[str, "_Places"],
     ) -> None:
         self.manifest = manifest
         self.table = table
         """One row for each sample, in this dataset's order."""
-        self._store, self._arrays = store, tuple(arrays)
-        self._samples = table["sample"].to_numpy()
+        self._root, self._places = root, places
 
     def __len__(self) -> int:
-        return len(self._samples)
+        return len(self.table)
 
     def __getitem__(self, index: int) -> dict[str, NDArray[Any]]:
-        sample = int(self._samples[operator.index(index)])
-        values = {array: shards.read(self._store, array, sample) for array in self._arrays}
-        if "depth" in values:
-            values["depth"] = values["depth"] * np.float32(self._store.scale_factor)
+        index, values = range(len(self))[operator.index(index)], {}
+        for array, (stores, samples) in self._places.items():
+            store = stores[index] if isinstance(stores, list) else stores
+            values[array] = shards.read(store, array, int(samples[index]))
+            if array == "depth":
+                values[array] = values[array] * np.float32(store.scale_factor)
         return values
 
     def __iter__(self) -> Iterator[dict[str, NDArray[Any]]]:
         return (self[index] for index in range(len(self)))
 
     def __repr__(self) -> str:
-        store = self._store
-        return f"<uwgen.Dataset {store.root}: {len(self)} samples of {store.width}x{store.height}>"
+        size = "{width}x{height}".format(**self.manifest) if "width" in self.manifest else "photos"
+        return f"<uwgen.Dataset {self._root}: {len(self)} samples of {size}>"
 
     def row(self, index: int) -> dict[str, Any]:
         """A sample's names, parameters and hashes."""
@@ -59,59 +75,93 @@ class Dataset:
 
     def water(self, index: int) -> Water:
         """The water with which `uwgen.render` gives a sample again."""
+        if self.manifest["kind"] == "photos":
+            raise UwgenError(f"{self._root} holds real photographs, whose water is unknown.")
         return Water.from_row(self.row(index))
 
 
+class _Places(NamedTuple):
+    """Where each sample of one array is."""
+
+    stores: Store | list[Store]
+    samples: NDArray[np.int64]
+
+
 def open_dataset(
-    path: str | os.PathLike[str], split: str | None = None, arrays: Sequence[str] = tuple(ARRAYS)
+    path: str | os.PathLike[str], split: str | None = None, arrays: Sequence[str] | None = None
 ) -> Dataset:
     """Open a dataset, or one `split` of it, to read all or some of its `arrays`.
+
+    Of ingested photographs, `arrays=["underwater"]` (the default) gives every underwater one,
+    `["clean"]` every clean one, and both names give the pairs.
 
     An unfinished dataset or a missing shard raises `UwgenError` here. Every read is checked against
     its checksum, and raises if it fails.
     """
     if split not in (None, *SPLITS):
         raise UwgenError(f"There is no split {split!r}. Use one of: {', '.join(SPLITS)}.")
-    if not set(arrays) <= set(ARRAYS):
-        raise UwgenError(f"arrays is {arrays!r}. Give a list from: {', '.join(ARRAYS)}.")
-    store, manifest = _read_manifest(Path(path).absolute())
-    for array in arrays:
-        for shard in range(store.shards):
+    root = Path(path).absolute()
+    stores, manifest = _read_manifest(root)
+    real = manifest["kind"] == "photos"
+    known = ROLES if real else tuple(ARRAYS)
+    if arrays is None:
+        arrays = known[:1] if real else known
+    if not set(arrays) <= set(known):
+        raise UwgenError(f"arrays is {arrays!r}. Give a list from: {', '.join(known)}.")
+    for store in stores.values():
+        for array, shard in product(set(arrays) & set(store.arrays), range(store.shards)):
             file = store.shard_path(array, shard)
             if not file.exists() or not file.stat().st_size:
                 raise shards.damaged(file, "is missing or empty")
-    table = _read_table(store)
+    table = whole = _read_table(root, manifest["counts"]["samples"])
     if split:
         table = table.filter(pa.array(table["split"].to_numpy() == split))
-    return Dataset(store, manifest, table, arrays)
+    if not real:
+        places = dict.fromkeys(arrays, _Places(stores[""], table["sample"].to_numpy()))
+        return Dataset(root, manifest, table, places)
+
+    roles, places = [role for role in ROLES if role in arrays], {}
+    if roles:
+        table = table.filter(pa.array(table["role"].to_numpy() == roles[0], pa.bool_()))
+    if len(roles) == 2:
+        table = table.filter(table["pair"].is_valid())
+    for role, column in zip(roles, ("sample", "pair"), strict=False):
+        rows = whole.take(table[column])
+        held = [stores[str(name)] for name in rows["array"].to_pylist()]
+        places[role] = _Places(held, rows["index"].to_numpy())
+    return Dataset(root, manifest, table, places)
 
 
-def _read_manifest(root: Path) -> tuple[Store, dict[str, Any]]:
+def _read_manifest(root: Path) -> tuple[dict[str, Store], dict[str, Any]]:
     path = root / MANIFEST
     if not path.is_file():
         if (root / PLAN).is_file():
-            raise UwgenError(f"{root} is unfinished. Run the same render command again.")
-        raise UwgenError(f"{root} has no {MANIFEST}. Give the folder that `uwgen render` wrote.")
+            raise UwgenError(f"{root} is unfinished. Run the same render or ingest command again.")
+        raise UwgenError(
+            f"{root} has no {MANIFEST}. Give the folder that `uwgen render` or `ingest` wrote."
+        )
     try:
         manifest = json.loads(path.read_bytes())
-        newer = manifest["format_version"] > FORMAT_VERSION
-        if not newer:
+        if manifest["format_version"] <= FORMAT_VERSION:
+            samples = manifest["counts"]["samples"]
+            if manifest["kind"] == "photos":
+                return photo_stores(root, manifest), manifest
             shape = {
                 key: manifest[key] for key in ("width", "height", "shard_size", "scale_factor")
             }
-            return Store(root, manifest["counts"]["samples"], **shape), manifest
+            return {"": Store(root, samples, **shape)}, manifest
     except (ValueError, KeyError, TypeError):
         raise shards.damaged(path, "is not a uwgen manifest") from None
     raise UwgenError(f"{root} is in a format newer than version {FORMAT_VERSION}. Upgrade uwgen.")
 
 
-def _read_table(store: Store) -> pa.Table:
-    path = store.root / TABLE
+def _read_table(root: Path, samples: int) -> pa.Table:
+    path = root / TABLE
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             table = file.read()
     except (OSError, pa.ArrowException):
         raise shards.damaged(path, "is missing or damaged") from None
-    if len(table) != store.samples:
-        raise shards.damaged(path, f"has {len(table)} rows for {store.samples} samples")
+    if len(table) != samples:
+        raise shards.damaged(path, f"has {len(table)} rows for {samples} samples")
     return table

@@ -6,14 +6,14 @@ them and a fingerprint of each shard file as metadata.
 
 import json
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from uwgen.dataset import durable, shards, table
-from uwgen.dataset.layout import ARRAYS, MANIFEST, Store
+from uwgen.dataset.layout import MANIFEST, Store
 from uwgen.errors import UwgenError
 
 Sample = tuple[dict[str, Any], Mapping[str, shards.Chunk]]
@@ -31,16 +31,17 @@ def write_shard(store: Store, shard: int, plan_id: str, samples: Iterable[Sample
                 files.enter_context(durable.replacing(store.shard_path(array, shard))),
                 store.shard_size,
             )
-            for array in ARRAYS
+            for array in store.arrays
         }
         for number, (row, chunks) in zip(store.samples_of(shard), samples, strict=True):
             for array, writer in writers.items():
                 writer.append(chunks[array])
                 row[f"{array}_sha256"] = chunks[array].sha256
-            rows.append({**row, "sample": number, "sample_sha256": table.sample_hash(row)})
+            rows.append({"sample_sha256": table.sample_hash(row), **row, "sample": number})
         fingerprints = {array: writer.finish() for array, writer in writers.items()}
         durable.remove(store.root / MANIFEST)  # the dataset is about to differ from it
-    schema = table.SCHEMA.with_metadata({_KEY: json.dumps([plan_id, fingerprints]).encode()})
+    schema = table.PHOTO_SCHEMA if store.part else table.SCHEMA
+    schema = schema.with_metadata({_KEY: json.dumps([plan_id, fingerprints]).encode()})
     with durable.replacing(store.receipt_path(shard)) as file:
         receipt = pa.Table.from_pylist(rows, schema)
         pq.write_table(receipt, file, write_statistics=False, write_page_checksum=True)
@@ -51,11 +52,39 @@ def read_receipt(store: Store, shard: int) -> pa.Table:
         return file.read(use_threads=False)
 
 
+def rows_of(store: Store, shard: int, plan_id: str) -> list[dict[str, Any]]:
+    """The rows of a receipt that this plan wrote, whatever has become of its shard."""
+    try:
+        receipt = read_receipt(store, shard)
+    except (OSError, pa.ArrowException):
+        return []
+    ours = json.dumps(plan_id).encode() in (receipt.schema.metadata or {}).get(_KEY, b"")
+    return receipt.to_pylist() if ours else []
+
+
+def chunks_of(store: Store, row: Mapping[str, Any]) -> dict[str, shards.Chunk]:
+    """The chunks of a row. It raises if they hold other pixels by now."""
+    chunks = {array: shards.read_chunk(store, array, row["sample"]) for array in store.arrays}
+    if any(chunk.sha256 != row[f"{array}_sha256"] for array, chunk in chunks.items()):
+        raise shards.damaged(store.root, f"has changed at sample {row['sample']}")
+    return chunks
+
+
+def shards_by_scene(store: Store) -> dict[str, set[int]]:
+    """Where the receipts say that each scene is now."""
+    found: dict[str, set[int]] = {}
+    for path in store.receipt_path(0).parent.glob("*.parquet"):
+        with suppress(OSError, ValueError, pa.ArrowException), pq.ParquetFile(path) as file:
+            for scene in file.read(["scene"], use_threads=False)["scene"].to_pylist():
+                found.setdefault(str(scene), set()).add(int(path.stem))
+    return found
+
+
 def finished_rows(store: Store, shard: int, plan_id: str) -> list[dict[str, Any]] | None:
     """A shard's rows, if this plan wrote it and every byte is still there."""
     try:
         receipt = read_receipt(store, shard)
-        found = [plan_id, {array: shards.fingerprint(store, array, shard) for array in ARRAYS}]
+        found = [plan_id, {a: shards.fingerprint(store, a, shard) for a in store.arrays}]
     except (OSError, pa.ArrowException, UwgenError):
         return None
     vouched = (receipt.schema.metadata or {}).get(_KEY) == json.dumps(found).encode()

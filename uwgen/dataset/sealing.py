@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -46,9 +47,7 @@ def seal(store: Store, provenance: Mapping[str, Any]) -> dict[str, Any]:
         ) as writer,
     ):
         digest = table.digest(store, copy_rows(writer))
-    durable.write(store.root / PREVIEW, sheet.encode(sheet.assemble(pictures), ".jpg"))
-    manifest = {
-        "format_version": FORMAT_VERSION,
+    facts = {
         "kind": "rendered",
         "digest": digest,
         "width": store.width,
@@ -56,10 +55,18 @@ def seal(store: Store, provenance: Mapping[str, Any]) -> dict[str, Any]:
         "shard_size": store.shard_size,
         "scale_factor": store.scale_factor,
         "counts": counts | {name: dict(sorted(tally.items())) for name, tally in tallies.items()},
-        **provenance,
-        "software": {"uwgen": __version__, **{name: version(name) for name in _SOFTWARE}},
     }
-    durable.write(store.root / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
+    return finish(store.root, pictures, {**facts, **provenance})
+
+
+def finish(
+    root: Path, pictures: Sequence[Sequence[sheet.Image]], facts: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Write the preview, and then the manifest."""
+    durable.write(root / PREVIEW, sheet.encode(sheet.assemble(pictures), ".jpg"))
+    software = {"uwgen": __version__, **{name: version(name) for name in _SOFTWARE}}
+    manifest = {"format_version": FORMAT_VERSION, **facts, "software": software}
+    durable.write(root / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
     return manifest
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from numcodecs import blosc
 from numpy.typing import NDArray
 
-from uwgen.dataset.layout import ARRAYS, Store
+from uwgen.dataset.layout import KINDS, Store
 from uwgen.errors import UwgenError
 
 COMPRESSOR, LEVEL, BLOCK_BYTES = "zstd", 1, 1 << 17
@@ -27,7 +27,7 @@ blosc.use_threads = False
 
 
 def damaged(path: Path, cause: str) -> UwgenError:
-    return UwgenError(f"{path} {cause}. Run the same render command again to repair it.")
+    return UwgenError(f"{path} {cause}. Run the same render or ingest command again to repair it.")
 
 
 class Chunk(NamedTuple):
@@ -39,7 +39,7 @@ class Chunk(NamedTuple):
 
 
 def encode(array: str, pixels: NDArray[Any]) -> Chunk:
-    shuffle = blosc.BITSHUFFLE if ARRAYS[array].colour else blosc.SHUFFLE
+    shuffle = blosc.BITSHUFFLE if KINDS[array].colour else blosc.SHUFFLE
     flat = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("<")).reshape(-1)
     compressed = blosc.compress(flat, COMPRESSOR.encode(), LEVEL, shuffle, BLOCK_BYTES)
     return Chunk(compressed, hashlib.sha256(flat.data).hexdigest())
@@ -75,14 +75,23 @@ class ShardWriter:
 
 def read(store: Store, array: str, sample: int) -> NDArray[Any]:
     """One sample of one array. It raises on any damage, and never returns a blank."""
+    return _read(store, array, sample)[1]
+
+
+def read_chunk(store: Store, array: str, sample: int) -> Chunk:
+    compressed, pixels = _read(store, array, sample)
+    return Chunk(compressed, hashlib.sha256(pixels.data).hexdigest())
+
+
+def _read(store: Store, array: str, sample: int) -> tuple[bytes, NDArray[Any]]:
     shard, slot = divmod(sample, store.shard_size)
-    pixels = np.empty(store.shape(array), np.dtype(ARRAYS[array].dtype).newbyteorder("<"))
+    pixels = np.empty(store.shape(array), np.dtype(KINDS[array].dtype).newbyteorder("<"))
     with _ShardReader(store, array, shard) as reader:
         compressed = reader.chunk(slot)
         if int.from_bytes(compressed[4:8], "little") != pixels.nbytes:  # Blosc's header
             raise damaged(reader.path, "holds images of another size")
     blosc.decompress(compressed, pixels)
-    return pixels
+    return compressed, pixels
 
 
 def fingerprint(store: Store, array: str, shard: int) -> str:

@@ -46,9 +46,30 @@ SCHEMA = pa.schema(
 )
 
 
+_HASHED_OF_PHOTOS: dict[str, pa.DataType] = {
+    **dict.fromkeys(["scene", "split", "role"], _TEXT),
+    **dict.fromkeys(["width", "height"], _WHOLE),
+    **dict.fromkeys(["underwater_sha256", "clean_sha256"], _TEXT),
+}
+
+PHOTO_SCHEMA = pa.schema(
+    {
+        "sample": _WHOLE,
+        "source": _TEXT,
+        **_HASHED_OF_PHOTOS,
+        "pair": _WHOLE,
+        "array": _TEXT,
+        "index": _WHOLE,
+        "source_sha256": _TEXT,
+        "sample_sha256": _TEXT,
+    }
+)
+
+
 def sample_hash(row: Mapping[str, Any]) -> str:
     """A hash of one sample's name, parameters and pixels."""
-    return hashlib.sha256(json.dumps([row[name] for name in _HASHED]).encode()).hexdigest()
+    values = map(row.get, _HASHED_OF_PHOTOS) if "role" in row else (row[n] for n in _HASHED)
+    return hashlib.sha256(json.dumps(list(values)).encode()).hexdigest()
 
 
 def digest(store: Store, sample_hashes: Iterable[str]) -> str:

@@ -1,1 +1,1 @@
-"""Planning a render, doing one shard of it, and running it on Dask."""
+"""Planning a render or an ingest, doing one shard of it, and running it on Dask."""

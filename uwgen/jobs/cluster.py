@@ -14,7 +14,7 @@ from dask.system import CPU_COUNT
 from distributed.system import MEMORY_LIMIT
 
 from uwgen.errors import UwgenError
-from uwgen.jobs.shard import Outcome, ShardTask
+from uwgen.jobs.job import Outcome, Task
 
 _WORKER_BYTES = 500 * 2**20
 _WORKER_BYTES_PER_PIXEL = 100
@@ -28,10 +28,10 @@ _DASK_SETTINGS = {
 }
 
 
-def fit_workers(asked: int | None, pixels: int) -> tuple[int, str | None]:
+def fit_workers(asked: int | None, pixels: int, extra: int = 0) -> tuple[int, str | None]:
     """How many workers this machine can hold, and a line that says why if it is not `asked`."""
     memory = min(MEMORY_LIMIT, psutil.virtual_memory().available)
-    by_memory = max(1, memory // (_WORKER_BYTES + _WORKER_BYTES_PER_PIXEL * pixels))
+    by_memory = max(1, memory // (_WORKER_BYTES + extra + _WORKER_BYTES_PER_PIXEL * pixels))
     most = min(CPU_COUNT, by_memory)
     if asked is None or asked <= most:
         return asked or most, None
@@ -65,14 +65,14 @@ def local_client(workers: int) -> Iterator[Any]:
         yield client
 
 
-def run_tasks(client: Any, workers: int, tasks: Iterable[ShardTask]) -> Iterator[Outcome]:
+def run_tasks(client: Any, workers: int, tasks: Iterable[Task]) -> Iterator[Outcome]:
     """Yield outcomes as they come, with few enough tasks in flight that any job fits in memory."""
     waiting, running = iter(tasks), {}
     finished = distributed.as_completed(loop=client.loop)
 
     def submit(count: int) -> None:
         for task in islice(waiting, count):
-            future = client.submit(ShardTask.run, task, pure=False)
+            future = client.submit(type(task).run, task, pure=False)
             running[future.key] = task
             finished.add(future)
 
@@ -83,7 +83,7 @@ def run_tasks(client: Any, workers: int, tasks: Iterable[ShardTask]) -> Iterator
         try:
             outcome = future.result()
         except distributed.KilledWorker:
-            scenes = ", ".join(entry.scene for entry, _ in task.scenes)
+            scenes = ", ".join(entry.scene for entry in task.entries)
             raise UwgenError(
                 f"Workers died again and again on the shard of {scenes}. They may lack memory: "
                 "run the same command with fewer --workers to resume."

@@ -2,29 +2,30 @@
 
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 from rich.filesize import decimal
 
 from uwgen.dataset import durable
-from uwgen.dataset.layout import MANIFEST, PLAN, RECEIPTS, Store
+from uwgen.dataset.layout import BAD, MANIFEST, PLAN, RECEIPTS, Store
 from uwgen.errors import UwgenError
-from uwgen.jobs.plan import Plan
+from uwgen.jobs.job import SCENE_KEYS, Job
 
 _LOCK = ".lock"
 _BYTES_PER_PIXEL = 7.5  # of all five arrays, compressed; detailed outdoor scenes reach this
+_BYTES_PER_PHOTO_PIXEL = 3
 _BYTES_PER_ROW = 2000
 
 
 @contextmanager
-def claim(plan: Plan, store: Store) -> Iterator[None]:
-    """Start or resume a dataset, and keep other jobs out of it meanwhile."""
-    root = store.root
-    _check_contents(plan, store)
-    _check_space(store)
+def claim(job: Job, root: Path) -> Iterator[set[str]]:
+    """Start or resume a dataset, and keep other jobs out. It gives the scenes last found bad."""
+    _check_contents(job, root)
+    _check_space(root, job.stores(root))
     root.mkdir(parents=True, exist_ok=True)
     lock = FileLock(root / _LOCK)
     try:
@@ -34,18 +35,34 @@ def claim(plan: Plan, store: Store) -> Iterator[None]:
             f"Another uwgen job is writing {root}. Wait for it, or choose another folder with -o."
         ) from None
     try:
-        _check_contents(plan, store)  # another job may have come and gone
+        _check_contents(job, root)  # another job may have come and gone
         durable.sweep(root)
-        if not (root / PLAN).exists():
-            durable.write(root / PLAN, json.dumps(plan.settings, indent=2).encode() + b"\n")
+        durable.write(root / PLAN, json.dumps(job.settings, indent=2).encode() + b"\n")
         (root / RECEIPTS).mkdir(exist_ok=True)
-        yield
+        yield set(_read_bad(root)[0])
     finally:
         lock.release()
 
 
-def _check_contents(plan: Plan, store: Store) -> None:
-    root, remedy = store.root, "choose another folder with -o"
+def record_bad(job: Job, root: Path, bad: Mapping[str, str]) -> None:
+    """Note the bad scenes, and a hash of the rest, by which the job is known without them."""
+    if bad:
+        record = {"scenes": bad, "others_sha256": job.without(bad).names_sha256}
+        durable.write(root / BAD, json.dumps(record, indent=2, sort_keys=True).encode() + b"\n")
+    else:
+        durable.remove(root / BAD)
+
+
+def _read_bad(root: Path) -> tuple[dict[str, str], str | None]:
+    try:
+        record = json.loads((root / BAD).read_bytes())
+        return dict(record["scenes"]), record["others_sha256"]
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return {}, None
+
+
+def _check_contents(job: Job, root: Path) -> None:
+    remedy = "choose another folder with -o"
     if not root.exists():
         return
     if not root.is_dir():
@@ -59,13 +76,18 @@ def _check_contents(plan: Plan, store: Store) -> None:
         return
     try:
         recorded = json.loads(record.read_bytes())
-        before = {key: recorded[key] for key in plan.settings}
+        same_kind = recorded["kind"] == job.settings["kind"]
+        now = job.settings if same_kind else {"kind": job.settings["kind"]}
+        before = {key: recorded[key] for key in now}
     except (ValueError, KeyError, TypeError):
         raise UwgenError(f"{record} is damaged or not uwgen's. To keep it, {remedy}.") from None
-    if before != plan.settings:
+    bad, others = _read_bad(root)
+    if bad and same_kind and job.without(bad).names_sha256 == others:  # some may have been deleted
+        before |= {key: now[key] for key in SCENE_KEYS}
+    if before != now:
         raise UwgenError(
             f"{root} was made with other settings:\n"
-            + "".join(f"  {line}\n" for line in _differences(before, plan.settings))
+            + "".join(f"  {line}\n" for line in _differences(before, now))
             + f"Use its settings to resume it, or {remedy}."
         )
 
@@ -73,7 +95,7 @@ def _check_contents(plan: Plan, store: Store) -> None:
 def _differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
     old, new = dict(_flatten(before)), dict(_flatten(now))
     changed = [key for key in {**old, **new} if old.get(key) != new.get(key)]
-    derived = ("scene_names_sha256", "water_tables", "shard_size")
+    derived = ("scene_names_sha256", "water_tables")
     lines = [
         f"{key.removeprefix('recipe.')}: {_show(key, old.get(key))} there, "
         f"{_show(key, new.get(key))} now"
@@ -100,14 +122,21 @@ def _show(key: str, value: Any) -> str:
     return "none" if value is None else json.dumps(value)
 
 
-def _check_space(store: Store) -> None:
-    written = sum(1 for _ in (store.root / RECEIPTS).glob("*.parquet"))
-    left = max(store.samples - written * store.shard_size, 0)
-    needed = int(left * (store.width * store.height * _BYTES_PER_PIXEL + _BYTES_PER_ROW))
-    free = shutil.disk_usage(next(p for p in (store.root, *store.root.parents) if p.exists())).free
+def _check_space(root: Path, stores: Sequence[Store]) -> None:
+    written = set((root / RECEIPTS).glob("*.parquet"))
+    left = needed = 0
+    for store in stores:
+        shards = (
+            [n for n in range(store.shards) if store.receipt_path(n) in written] if written else []
+        )
+        samples = store.samples - sum(len(store.samples_of(shard)) for shard in shards)
+        each = _BYTES_PER_PHOTO_PIXEL if store.part else _BYTES_PER_PIXEL
+        left += samples
+        needed += int(samples * (store.width * store.height * each + _BYTES_PER_ROW))
+    free = shutil.disk_usage(next(p for p in (root, *root.parents) if p.exists())).free
     if needed > free:
         raise UwgenError(
-            f"{store.root} needs about {decimal(needed)} for {left:,} samples, and its disk has "
-            f"{decimal(free)} free. Free some space, choose another disk with -o, or lower "
-            "--variants, --limit or --size."
+            f"{root} needs about {decimal(needed)} for {left:,} samples, and its disk has "
+            f"{decimal(free)} free. Free some space, choose another disk with -o, or make a "
+            "smaller dataset."
         )

@@ -1,36 +1,35 @@
 """The plan of a render: which scenes, in which shards, with which settings."""
 
-import hashlib
-import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from uwgen import limits
-from uwgen.backends import RENDERER_VERSION
-from uwgen.dataset.layout import FORMAT_VERSION, Store
+import numpy as np
+
+from uwgen import backends, limits
+from uwgen.dataset import receipts, sealing
+from uwgen.dataset.layout import FORMAT_VERSION, Store, shard_samples
 from uwgen.errors import UwgenError
+from uwgen.jobs.job import Job
+from uwgen.jobs.shard import ShardTask
 from uwgen.optics import spectra
+from uwgen.optics.water import Water
 from uwgen.recipe import Recipe
 from uwgen.sheet import spread
-from uwgen.sources import LAYOUTS, find_scenes
+from uwgen.sources import LAYOUTS, find_scenes, load_scene
 from uwgen.sources.scene import Entry, Size
-
-_SHARD_PIXELS = 16 * 640 * 480
-_MOST_IN_A_SHARD = 512
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Job):
     recipe: Recipe
-    entries: list[Entry]
     size: Size
+    backend: str = "auto"
 
     @classmethod
-    def make(cls, sources: Sequence[Path], recipe: Recipe) -> "Plan":
+    def make(cls, sources: Sequence[Path], recipe: Recipe, backend: str = "auto") -> "Plan":
         entries = find_scenes(sources)
         commonest = Counter(entry.source for entry in entries).most_common(1)[0][0]
         size = recipe.size or LAYOUTS[commonest].usual_size
@@ -40,43 +39,58 @@ class Plan:
                 f"{len(entries):,} scenes in {recipe.variants:,} variants are past the limit of "
                 f"{limits.MAX_SAMPLES:,} samples. Lower --variants, or set --limit."
             )
-        return cls(recipe, entries, size)
+        return cls(entries, recipe, size, backend)
 
     @property
     def samples(self) -> int:
         return len(self.entries) * self.recipe.variants
 
     @property
-    def sources(self) -> dict[str, int]:
-        """The number of scenes from each source."""
-        return dict(Counter(entry.source for entry in self.entries))
-
-    @property
     def shard_size(self) -> int:
         """Shards hold whole scenes, each decoded once, unless one scene would fill four shards."""
-        size = min(max(_SHARD_PIXELS // (self.size[0] * self.size[1]), 1), _MOST_IN_A_SHARD)
-        variants = self.recipe.variants
+        size, variants = shard_samples(*self.size), self.recipe.variants
         return min(max(size // variants, 1) * variants, max(4 * size, 16), self.samples)
 
-    def store(self, root: Path) -> Store:
-        return Store(root, self.samples, *self.size, self.shard_size, self.recipe.scale_factor)
+    def stores(self, root: Path) -> list[Store]:
+        return [Store(root, self.samples, *self.size, self.shard_size, self.recipe.scale_factor)]
 
-    @cached_property
-    def settings(self) -> dict[str, Any]:
-        """All that decides the dataset but the source files' contents, as JSON. It has no paths."""
+    def tasks(self, root: Path, moved: bool) -> Iterator[ShardTask]:
+        (store,), each = self.stores(root), self.recipe.variants
+        held = receipts.shards_by_scene(store) if moved else {}
+        for shard in range(store.shards):
+            samples = store.samples_of(shard)
+            scenes = tuple(
+                (
+                    self.entries[n],
+                    range(max(samples.start - n * each, 0), min(samples.stop - n * each, each)),
+                )
+                for n in range(samples[0] // each, samples[-1] // each + 1)
+            )
+            donors = sorted({donor for entry, _ in scenes for donor in held.get(entry.scene, ())})
+            yield ShardTask(store, shard, self.id, self.recipe, self.backend, scenes, (*donors,))
+
+    def check(self, entry: Entry) -> None:
+        load_scene(entry, entry.read(), self.size)
+
+    def warm_up(self) -> None:
+        """Fill the kernel cache here, so that the workers do not all compile the same code."""
+        water = Water(beta=(0, 0, 0), veil=(0, 0, 0), u=0.5, particle_probability=(1, 1, 1))
+        clean, z = np.zeros((1, 1, 3), np.uint8), np.ones((1, 1), np.float32)
+        backends.load(self.backend).render(clean, z, water)
+        if not self.entries[0].files:
+            load_scene(self.entries[0], [], (16, 16))
+
+    def seal(self, root: Path, provenance: Mapping[str, Any]) -> dict[str, Any]:
+        made = {"shard_size": self.shard_size, "backend": self.backend}
+        return sealing.seal(self.stores(root)[0], {**provenance, **made})
+
+    def own_settings(self) -> dict[str, Any]:
         types = self.recipe.waters if self.recipe.water.needs_type else ()
         resolved = self.recipe.model_copy(update={"size": self.size, "jerlov": types or None})
-        names = json.dumps([[entry.scene, entry.split] for entry in self.entries])
         return {
             "format_version": FORMAT_VERSION,
-            "renderer_version": RENDERER_VERSION,
+            "kind": "rendered",
+            "renderer_version": backends.RENDERER_VERSION,
             "recipe": resolved.model_dump(mode="json"),
-            "shard_size": self.shard_size,
-            "scenes": self.sources,
-            "scene_names_sha256": hashlib.sha256(names.encode()).hexdigest(),
             "water_tables": {name: spectra.tables(name) for name in types},
         }
-
-    @cached_property
-    def id(self) -> str:
-        return hashlib.sha256(json.dumps(self.settings, sort_keys=True).encode()).hexdigest()

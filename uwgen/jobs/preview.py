@@ -16,7 +16,7 @@ _COLUMNS = 6
 _MARK = b"uwgen preview"  # after the picture's own end, where decoders do not look
 
 
-def write_preview(plan: Plan, path: Path, backend: str) -> int:
+def write_preview(plan: Plan, path: Path) -> int:
     """Write the sheet, and return the number of waters that it shows for each scene."""
     _check_output(path)
     recipe = plan.recipe
@@ -35,7 +35,7 @@ def write_preview(plan: Plan, path: Path, backend: str) -> int:
         clearest_first = sorted(
             range(waters), key=lambda n: recipe.waters.index(variants.waters[n % types])
         )
-        for variant, (_, truth) in backends.load(backend).stream(
+        for variant, (_, truth) in backends.load(plan.backend).stream(
             map(variants.draw, clearest_first)
         ):
             row = variant.row

@@ -1,17 +1,21 @@
 """The files in a folder or a zip archive, which is read in place."""
 
 import os
+import re
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from uwgen.errors import UwgenError
 
 MAX_FILE_BYTES = 2**30
+
+_LITTER = re.compile(r"(?:^|[/\\])(?:__MACOSX(?:$|[/\\])|\.(?!\.?[/\\]))")
 
 
 class File(NamedTuple):
@@ -27,17 +31,31 @@ class File(NamedTuple):
         """The path as it is matched: in NFC, with forward slashes."""
         return unicodedata.normalize("NFC", self.path).replace("\\", "/")
 
-    def read(self) -> bytes:
+    @property
+    def suffix(self) -> str:
+        """In lower case, without its dot."""
+        return self.path.rpartition(".")[2].lower()
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
         try:
-            if self.archive is None:
-                self._check_size(Path(self.path).stat().st_size)
-                return Path(self.path).read_bytes()
-            archive = _open_zip(self.archive)
-            self._check_size(archive.getinfo(self.path).file_size)
-            return archive.read(self.path)
+            with (
+                _open_zip(self.archive).open(self.path)
+                if self.archive
+                else Path(self.path).open("rb")
+            ) as stream:
+                yield stream
         except (OSError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             cause = getattr(error, "strerror", None) or error
             raise UwgenError(f"{self} cannot be read: {cause}. Restore it.") from None
+
+    def read(self) -> bytes:
+        with self.open() as stream:
+            if self.archive:
+                self._check_size(_open_zip(self.archive).getinfo(self.path).file_size)
+            else:
+                self._check_size(Path(self.path).stat().st_size)
+            return stream.read()
 
     def _check_size(self, size: int) -> None:
         if size > MAX_FILE_BYTES:
@@ -58,12 +76,7 @@ def list_files(source: Path) -> list[File]:
             f"{source} is not a folder or a whole zip file. If it is a download, fetch it again; "
             "if it is another kind of archive, unpack it."
         ) from None
-    files = (File(name, archive) for name in names if not name.endswith(("/", "\\")))
-    return [file for file in files if not any(map(_is_litter, file.name.split("/")))]
-
-
-def _is_litter(name: str) -> bool:
-    return name == "__MACOSX" or (name.startswith(".") and name not in (".", ".."))
+    return [File(n, archive) for n in names if not (n.endswith(("/", "\\")) or _LITTER.search(n))]
 
 
 def _walk(folder: str, above: set[str]) -> Iterator[File]:
@@ -71,7 +84,7 @@ def _walk(folder: str, above: set[str]) -> Iterator[File]:
     if real in above:  # a link back to a folder that holds it
         return
     with os.scandir(folder) as entries:
-        for entry in [entry for entry in entries if not _is_litter(entry.name)]:
+        for entry in [entry for entry in entries if not _LITTER.search(entry.name)]:
             if entry.is_dir():
                 yield from _walk(entry.path, above | {real})
             else:

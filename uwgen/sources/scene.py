@@ -66,6 +66,10 @@ class Entry(NamedTuple):
     decode: Callable[[list[Blob], Size], Capture]
     problem: str | None = None
     """Why it cannot be read, if the listing already shows that. It keeps its place in the plan."""
+    stamp: str = ""
+    """What decides its depth besides its files, so that a change renders it again."""
+    site: str | None = None
+    """The measured water in which it was photographed."""
 
     @property
     def source(self) -> str:
@@ -75,6 +79,11 @@ class Entry(NamedTuple):
         if self.problem:
             raise UwgenError(self.problem)
         return [Blob(file, file.read()) for file in self.files]
+
+
+def no_capture(blobs: list[Blob], size: Size) -> Capture:
+    """The decoder of photographs that have no depth."""
+    raise UwgenError(f"{blobs[0].file} has no depth. Add it, or estimate it with --depth-model.")
 
 
 class Layout(NamedTuple):

@@ -1,0 +1,39 @@
+"""`uwgen ingest`."""
+
+import time
+from pathlib import Path
+
+import click
+
+from uwgen.cli import running
+from uwgen.cli.options import count
+
+
+@click.command(short_help="Pack real underwater photographs into a Zarr dataset.")
+@click.argument(
+    "sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@running.dataset_option("uwgen-photos")
+@running.job_options
+def ingest(sources: tuple[Path, ...], output: Path, workers: int | None, skip_bad: bool) -> None:
+    """Pack real underwater photographs, and their references, into a Zarr dataset.
+
+    A SOURCE is a folder or zip of HICRD, UIEB, EUVP or plain photographs. Each keeps its own size.
+    Run the same command again to resume or repair a dataset.
+
+    \b
+    Example:
+      uwgen ingest HICRD -o hicrd-photos
+    """
+    started = time.monotonic()
+
+    from uwgen.jobs.ingest import Ingest
+
+    report = running.run(Ingest.make(sources), output, workers, skip_bad, "worker")
+    counts = report.manifest["counts"]
+    photos = f"{counts['underwater']:,} underwater and {counts['clean']:,} clean"
+    lines = {
+        "photos": f"{photos} {running.effort(report, 'packed', started)}",
+        "paired": count(counts["pairs"], "scene"),
+    }
+    running.summarise(report, output, lines)

@@ -1,0 +1,120 @@
+"""Running a job from a command: its options, its progress and its summary."""
+
+import errno
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from uwgen.cli.options import F, count
+from uwgen.errors import UwgenError
+
+if TYPE_CHECKING:
+    from uwgen.jobs.job import Job
+    from uwgen.jobs.run import Report
+
+_LOG_SECONDS = 30
+
+
+def dataset_option(default: str) -> Callable[[F], F]:
+    return click.option(
+        "-o",
+        "--output",
+        type=click.Path(path_type=Path),
+        metavar="DATASET",
+        default=default,
+        show_default=True,
+        help="The folder to write, or to resume.",
+    )
+
+
+def job_options(command: F) -> F:
+    command = click.option(
+        "--workers",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="Local workers, capped at what the machine holds.  [default: one per core]",
+    )(command)
+    return click.option(
+        "--skip-bad", is_flag=True, help="Leave out corrupt and unpaired files, and record them."
+    )(command)
+
+
+def run(job: "Job", output: Path, workers: int | None, skip_bad: bool, kind: str) -> "Report":
+    from uwgen.jobs.cluster import fit_workers
+    from uwgen.jobs.run import listed, run_job
+
+    root = output.absolute()
+    stores = job.stores(root)
+    pixels = max((store.width * store.height for store in stores), default=0)
+    workers, capped = fit_workers(workers, pixels, job.worker_bytes)
+    if capped:
+        click.echo(capped, err=True)
+    shards = sum(store.shards for store in stores)
+    workers = max(min(workers, shards), 1)
+    label = f"{count(shards, 'shard')} on {count(workers, kind)}"
+    try:
+        with _progress(label, sum(store.samples for store in stores)) as advance:
+            report = run_job(job, root, workers, advance, skip_bad)
+    except KeyboardInterrupt:
+        click.echo(f"Stopped. Run the same command again to resume {output}.", err=True)
+        raise SystemExit(130) from None
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise UwgenError(
+            f"The disk of {output} is full. Free some space, and run the same command to resume."
+        ) from None
+    if report.skipped:
+        click.echo(listed(report.skipped, output), err=True, nl=False)
+    return report
+
+
+def splits(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{counts.get(split, 0):,} {split}" for split in ("train", "val", "test"))
+
+
+def summarise(report: "Report", output: Path, lines: Mapping[str, str]) -> None:
+    from uwgen.dataset.layout import MANIFEST, PREVIEW
+
+    skipped = f"{count(len(report.skipped), 'scene')}, named in {MANIFEST}"
+    click.echo(f"Finished {output}")
+    for name, value in {
+        **lines,
+        "splits": splits(report.manifest["counts"]["split"]),
+        **({"skipped": skipped} if report.skipped else {}),
+        "digest": report.manifest["digest"],
+        "preview": output / PREVIEW,
+    }.items():
+        click.echo(f"  {name:8} {value}")
+
+
+def effort(report: "Report", verb: str, started: float) -> str:
+    kept = f", {report.kept:,} already there" if report.kept else ""
+    return f"({report.made:,} {verb} in {time.monotonic() - started:.1f} s{kept})"
+
+
+@contextmanager
+def _progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal, and a line now and then in a batch job's log."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task, logged = bar.add_task(label, total=total), -float(_LOG_SECONDS)
+
+        def advance(samples: int) -> None:
+            nonlocal logged
+            bar.advance(task, samples)
+            if not console.is_terminal and time.monotonic() - logged >= _LOG_SECONDS:
+                logged = time.monotonic()
+                click.echo(f"{label}: {bar.tasks[0].completed:,.0f} of {total:,} samples", err=True)
+
+        yield advance

@@ -1,0 +1,65 @@
+"""Datasets of real photographs, which keep their own sizes: an array for each role and size."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from uwgen import sheet
+from uwgen.dataset import durable, receipts, sealing, shards, table
+from uwgen.dataset.layout import ROLES, TABLE, Store
+
+_SHOWN = 20
+_COLUMNS = 4
+
+
+def seal(stores: Sequence[Store], provenance: Mapping[str, Any]) -> dict[str, Any]:
+    root = stores[0].root
+    by_name = {store.array_path(store.arrays[0]): store for store in stores}
+    rows = [
+        {**row, "array": name, "index": row["sample"]}
+        for name, store in by_name.items()
+        for shard in range(store.shards)
+        for row in receipts.read_receipt(store, shard).to_pylist()
+    ]
+    rows.sort(key=lambda row: (row["scene"], ROLES.index(row["role"])))
+    numbers = {(row["scene"], row["role"]): n for n, row in enumerate(rows)}
+    for n, row in enumerate(rows):
+        other = ROLES[1 - ROLES.index(row["role"])]
+        row.update(sample=n, pair=numbers.get((row["scene"], other)))
+    with durable.replacing(root / TABLE) as file:
+        whole = pa.Table.from_pylist(rows, table.PHOTO_SCHEMA)
+        pq.write_table(whole, file, compression="zstd", write_page_checksum=True)
+
+    tiles = [
+        sheet.tile(
+            shards.read(by_name[row["array"]], row["role"], row["index"]),
+            f"{row['role']}: {row['scene']}",
+        )
+        for row in (rows[n] for n in sheet.spread(len(rows), _SHOWN))
+    ]
+    splits = {row["scene"]: row["split"] for row in rows}
+    roles = Counter(row["role"] for row in rows)
+    facts = {
+        "kind": "photos",
+        "digest": hashlib.sha256(
+            json.dumps([r["sample_sha256"] for r in rows]).encode()
+        ).hexdigest(),
+        "counts": {
+            "samples": len(rows),
+            "scenes": len(splits),
+            **{role: roles[role] for role in ROLES},
+            "pairs": len(rows) - len(splits),
+            "split": dict(sorted(Counter(splits.values()).items())),
+        },
+        "arrays": {
+            name: {key: getattr(store, key) for key in ("width", "height", "samples", "shard_size")}
+            for name, store in by_name.items()
+        },
+    }
+    pictures = [tiles[n : n + _COLUMNS] for n in range(0, len(tiles), _COLUMNS)]
+    return sealing.finish(root, pictures, {**facts, **provenance})

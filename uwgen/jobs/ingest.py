@@ -1,0 +1,118 @@
+"""Packing real photographs into a dataset, each at its own size."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from uwgen.dataset import photos, receipts, shards
+from uwgen.dataset.layout import FORMAT_VERSION, Store, photo_store, shard_samples
+from uwgen.errors import UwgenError
+from uwgen.jobs.job import Job, Outcome
+from uwgen.jobs.shard import BadFilesError, write_shard
+from uwgen.sources import images
+from uwgen.sources.files import File
+from uwgen.sources.photos import ROLES, list_photos, read_photo
+from uwgen.sources.scene import Blob, Entry, Size, no_capture
+
+
+class _Picture(NamedTuple):
+    role: str
+    size: Size
+    file: File
+
+
+@dataclass(frozen=True)
+class Ingest(Job):
+    pictures: Mapping[str, list[_Picture]]
+    """Of each scene. One whose header cannot be read has no size, and so no place in an array."""
+
+    @classmethod
+    def make(cls, sources: Sequence[Path]) -> "Ingest":
+        entries, pictures = [], {}
+        for photo in list_photos(*sources):
+            files = {role: file for role in ROLES if (file := getattr(photo, role))}
+            found, problems = [], []
+            for role, file in files.items():
+                try:
+                    found.append(_Picture(role, images.size_of(file), file))
+                except UwgenError as error:
+                    problems.append(str(error))
+            pictures[photo.scene] = found
+            problem = " ".join(problems) or None
+            entries.append(Entry(photo.scene, photo.split, (*files.values(),), no_capture, problem))
+        return cls(entries, pictures)
+
+    @cached_property
+    def _arrays(self) -> dict[tuple[str, Size], list[tuple[Entry, File]]]:
+        arrays: dict[tuple[str, Size], list[tuple[Entry, File]]] = {}
+        for entry in self.entries:
+            for role, size, file in () if entry.problem else self.pictures[entry.scene]:
+                arrays.setdefault((role, size), []).append((entry, file))
+        return arrays
+
+    def stores(self, root: Path) -> list[Store]:
+        return [
+            photo_store(root, role, size, len(held), min(shard_samples(*size), len(held)))
+            for (role, size), held in self._arrays.items()
+        ]
+
+    def tasks(self, root: Path, moved: bool) -> Iterator["_PackTask | _Unplaced"]:
+        if unplaced := [entry for entry in self.entries if entry.problem]:
+            yield _Unplaced(unplaced)
+        for store, held in zip(self.stores(root), self._arrays.values(), strict=True):
+            for shard in range(store.shards):
+                yield _PackTask(store, shard, self.id, [held[n] for n in store.samples_of(shard)])
+
+    def check(self, entry: Entry) -> None:
+        for file in entry.files:
+            read_photo(file)
+
+    def seal(self, root: Path, provenance: Mapping[str, Any]) -> dict[str, Any]:
+        return photos.seal(self.stores(root), provenance)
+
+    def own_settings(self) -> dict[str, Any]:
+        return {"format_version": FORMAT_VERSION, "kind": "photos"}
+
+
+class _Unplaced(NamedTuple):
+    entries: list[Entry]
+
+    def run(self) -> Outcome:
+        return Outcome(problems={entry.scene: str(entry.problem) for entry in self.entries})
+
+
+@dataclass(frozen=True)
+class _PackTask:
+    store: Store
+    shard: int
+    job_id: str
+    held: list[tuple[Entry, File]]
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for entry, _ in self.held]
+
+    def run(self) -> Outcome:
+        wanted = (self._row(entry, Blob(file, file.read())) for entry, file in self.held)
+        return write_shard(self.store, self.shard, self.job_id, wanted, self._samples())
+
+    def _row(self, entry: Entry, blob: Blob) -> dict[str, Any]:
+        names = {"scene": entry.scene, "source": entry.source, "split": entry.split}
+        size = {"width": self.store.width, "height": self.store.height}
+        return {**names, "role": self.store.arrays[0], **size, "source_sha256": blob.sha256()}
+
+    def _samples(self) -> Iterator[receipts.Sample]:
+        (role,), problems = self.store.arrays, {}
+        for entry, file in self.held:
+            try:
+                pixels = images.colour(blob := Blob(file, file.read()))
+                if pixels.shape != self.store.shape(role):
+                    raise UwgenError(f"{file} is not the size that its header gave. Save it again.")
+            except UwgenError as error:
+                problems[entry.scene] = str(error)
+            if not problems:
+                yield self._row(entry, blob), {role: shards.encode(role, pixels)}
+        if problems:
+            raise BadFilesError(problems)

@@ -1,0 +1,88 @@
+"""What every job has: a list of scenes, settings that decide its dataset, and tasks."""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, Self
+
+from uwgen.dataset.layout import Store
+from uwgen.sources.scene import Entry
+
+SCENE_KEYS = ("scenes", "scene_names_sha256")
+"""The settings that follow from the list of scenes, and decide no sample."""
+
+
+class Outcome(NamedTuple):
+    made: int = 0
+    kept: int = 0
+    problems: Mapping[str, str] = {}
+    """The scenes that kept a shard from being written, and why."""
+
+
+class Task(Protocol):
+    """Makes one whole shard right. Running it twice, even at once, does no harm."""
+
+    @property
+    def entries(self) -> list[Entry]: ...
+
+    def run(self) -> Outcome: ...
+
+
+@dataclass(frozen=True)
+class Job(ABC):
+    entries: list[Entry]
+
+    @abstractmethod
+    def stores(self, root: Path) -> list[Store]: ...
+
+    @abstractmethod
+    def tasks(self, root: Path, moved: bool) -> Iterator[Task]:
+        """If scenes have been left out or put back, samples may have `moved` between shards."""
+
+    @abstractmethod
+    def check(self, entry: Entry) -> None:
+        """Raise if a scene cannot be used."""
+
+    @abstractmethod
+    def seal(self, root: Path, provenance: Mapping[str, Any]) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def own_settings(self) -> dict[str, Any]: ...
+
+    def warm_up(self) -> None:  # noqa: B027 - most jobs need none
+        """Do once what several workers would otherwise all do."""
+
+    def without(self, scenes: Container[str]) -> Self:
+        return replace(self, entries=[e for e in self.entries if e.scene not in scenes])
+
+    @property
+    def worker_bytes(self) -> int:
+        """The memory that each worker needs beyond the usual."""
+        return 0
+
+    @property
+    def sources(self) -> dict[str, int]:
+        """The number of scenes from each source."""
+        return dict(Counter(entry.source for entry in self.entries))
+
+    @property
+    def names_sha256(self) -> str:
+        names = json.dumps([[entry.scene, entry.split] for entry in self.entries])
+        return hashlib.sha256(names.encode()).hexdigest()
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """All that decides the dataset but the source files' contents, as JSON. It has no paths."""
+        scenes = {"scenes": self.sources, "scene_names_sha256": self.names_sha256}
+        return {**self.own_settings(), **scenes}
+
+    @cached_property
+    def id(self) -> str:
+        """Equal for jobs that make the same samples of a scene."""
+        deciding = {key: value for key, value in self.settings.items() if key not in SCENE_KEYS}
+        return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()

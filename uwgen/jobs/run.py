@@ -1,0 +1,97 @@
+"""A whole job: claim the output, run every shard, deal with bad files, seal."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from uwgen.dataset import group
+from uwgen.dataset.layout import BAD, MANIFEST
+from uwgen.errors import UwgenError
+from uwgen.jobs import cluster, output
+from uwgen.jobs.job import Job
+
+_MOST_NAMED = 100
+
+
+@dataclass(frozen=True)
+class Report:
+    manifest: dict[str, Any]
+    made: int
+    kept: int
+    """Samples that an earlier run had finished."""
+    skipped: Mapping[str, str]
+
+
+def run_job(
+    job: Job, root: Path, workers: int, advance: Callable[[int], None], skip_bad: bool = False
+) -> Report:
+    """Make what the dataset still lacks, telling `advance` of each batch of samples."""
+    with output.claim(job, root) as suspects:
+        sealed = (root / MANIFEST).exists()
+        bad = _still_bad(job, suspects) if skip_bad or sealed else {}
+        if bad and not skip_bad:
+            raise UwgenError(
+                f"{listed(bad, root)}{root} is unchanged. Repair the files, or add --skip-bad."
+            )
+        if workers > 1:
+            job.warm_up()
+        made, moved = 0, bool(suspects)
+        with cluster.local_client(workers) as client:
+            while True:  # each further round closes the gaps that the one before it found
+                rest = job.without(bad)
+                if not rest.entries:
+                    raise UwgenError(f"{listed(bad, root)}No scene is left. Repair the files.")
+                if bad:
+                    output.record_bad(job, root, bad)
+                stores = rest.stores(root)
+                group.write_metadata(root, stores)
+                done, found = 0, dict[str, str]()
+                for outcome in cluster.run_tasks(client, workers, rest.tasks(root, moved)):
+                    made, done = made + outcome.made, done + outcome.made + outcome.kept
+                    found |= outcome.problems
+                    advance(outcome.made + outcome.kept)
+                if not found:
+                    break
+                bad, moved = bad | found, True
+                output.record_bad(job, root, bad)
+                if not skip_bad:
+                    raise UwgenError(
+                        f"{listed(bad, root)}{done:,} samples are saved in {root}. Repair the "
+                        "files and run the same command again, or add --skip-bad to leave them out."
+                    )
+                advance(-done)
+        group.remove_others(root, stores)
+        manifest = rest.seal(root, {**job.settings, "skipped": _without_paths(job, bad)})
+        output.record_bad(job, root, bad)
+        return Report(manifest, min(made, done), max(done - made, 0), bad)
+
+
+def listed(bad: Mapping[str, str], root: Path) -> str:
+    reasons = sorted(set(bad.values()))
+    lines = [f"  {reason}\n" for reason in reasons[:_MOST_NAMED]]
+    if len(reasons) > _MOST_NAMED:
+        lines.append(f"  {root / BAD} names all {len(reasons):,}.\n")
+    return "These source files could not be used:\n" + "".join(lines)
+
+
+def _still_bad(job: Job, suspects: set[str]) -> dict[str, str]:
+    bad = {}
+    for entry in job.entries:
+        if entry.problem or entry.scene in suspects:
+            try:
+                job.check(entry)
+            except UwgenError as error:
+                bad[entry.scene] = str(error)
+    return bad
+
+
+def _without_paths(job: Job, bad: Mapping[str, str]) -> dict[str, str]:
+    """A manifest is passed on with its dataset, so it says nothing of its maker's folders."""
+    reasons = {}
+    for entry in job.entries:
+        if reason := bad.get(entry.scene):
+            for file in entry.files:
+                reason = reason.replace(str(file), file.name.rpartition("/")[2])
+            reasons[entry.scene] = reason
+    return reasons
