@@ -42,7 +42,9 @@ def test_scattering_rises_with_the_type():
 @given(st.sampled_from(TYPES), st.integers(0, 10**6))
 def test_coefficients_lie_within_the_spectrum_of_the_water_drawn(name, seed):
     water, _, conditions = draw(name, seed)
-    a, b, _ = spectra.with_turbidity([name], np.array([[conditions["turbidity"]]]))
+    a, b, _ = spectra.with_turbidity(
+        [spectra.published(name)], np.array([[conditions["turbidity"]]])
+    )
     assert (a + b).min() < min(np.add(water.alpha, water.beta))
     assert max(np.add(water.alpha, water.beta)) < (a + b).max()
     assert b.min() < min(water.alpha) / conditions["eta"] < b.max()

@@ -1,12 +1,14 @@
 """From the spectra of a water, and the conditions drawn for it, to R, G and B."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from uwgen.optics import camera, portable, spectra
 from uwgen.optics.portable import Array
+from uwgen.optics.settings import WaterSettings
+from uwgen.optics.water import CONDITIONS
 
 _DEEPEST = 25.0  # metres
 _DEEPEST_OPTICAL = 4.0  # depth times the smallest Kd
@@ -23,15 +25,36 @@ class Medium(NamedTuple):
     scattering: Array
 
 
-def usual_depths(types: Sequence[str]) -> tuple[Array, Array]:
-    """The shallowest and deepest dive in each type, (sample, 1)."""
-    clearest = np.array([[spectra.published(name).kd.min()] for name in types])
+def _base(settings: WaterSettings, name: str) -> spectra.Spectra:
+    return spectra.measured(settings.kd[name]) if settings.kd else spectra.published(name)
+
+
+def spectra_of(settings: WaterSettings, names: Sequence[str], turbidity: Array) -> spectra.Spectra:
+    """A row for each measured site or Jerlov type, with the load that was drawn for it."""
+    waters = [_base(settings, name) for name in names]
+    absorption, scattering, kd = spectra.with_turbidity(waters, turbidity)
+    if settings.kd:  # a measurement stands, even where it is clearer than type I
+        kd += np.minimum(np.array([each.kd for each in waters]) - spectra.published("I").kd, 0)
+    return spectra.Spectra(absorption, scattering, kd)
+
+
+def response_of(settings: WaterSettings) -> Array:
+    return camera.GENERIC if settings.camera is None else np.array(settings.camera)
+
+
+def spans(settings: WaterSettings, names: Sequence[str]) -> dict[str, tuple[Any, Any]]:
+    """The ends between which each condition is drawn: numbers, or (sample, 1)."""
+    clearest = np.array([[_base(settings, name).kd.min()] for name in names])
     deepest = np.minimum(_DEEPEST, _DEEPEST_OPTICAL / clearest)
-    return deepest * _SHALLOWEST, deepest
+    return {
+        "water_depth": settings.depth or (deepest * _SHALLOWEST, deepest),
+        **{name: getattr(settings, name) for name in CONDITIONS[1:]},
+    }
 
 
-def jerlov_medium(
-    types: Sequence[str],
+def derive(
+    settings: WaterSettings,
+    names: Sequence[str],
     water_depth: Array,
     turbidity: Array,
     eta: Array,
@@ -39,16 +62,17 @@ def jerlov_medium(
     white_balance: Array,
 ) -> Medium:
     """Each condition is (sample, 1)."""
-    absorption, scattering, kd = spectra.with_turbidity(types, turbidity)
+    absorption, scattering, kd = spectra_of(settings, names, turbidity)
+    response = response_of(settings)
     # Only the daylight's colour matters, as exposure restores its strength.
     daylight = portable.exp(np.maximum((kd.min(axis=1, keepdims=True) - kd) * water_depth, -100))
-    weights = camera.GENERIC * daylight[:, None]
+    weights = response * daylight[:, None]
     lost = (1 - eta) * scattering
-    light = portable.power(camera.average(daylight, camera.GENERIC), 1 - white_balance)
+    light = portable.power(camera.average(daylight, response), 1 - white_balance)
     albedo = camera.average(lost / (absorption + lost), weights)
     b = camera.average(scattering, weights)
     return Medium(
-        beta=camera.average(absorption + lost, weights),
+        beta=camera.average(*((kd, response) if settings.kd else (absorption + lost, weights))),
         alpha=eta * b,
         light=light / light.max(axis=1, keepdims=True),
         veil_per_light=veil_level * albedo / albedo.max(axis=1, keepdims=True),

@@ -1,4 +1,4 @@
-"""From water types, a recipe's ranges and scenes to the parameters of a batch of samples.
+"""From named waters, a recipe's ranges and scenes to the parameters of a batch of samples.
 
 The water is drawn once (depth, turbidity, eta) and every channel is derived from it.
 """
@@ -16,7 +16,7 @@ from uwgen.optics.draws import Draws, between
 from uwgen.optics.metering import Probe, Upload
 from uwgen.optics.portable import Array
 from uwgen.optics.settings import ParticleSettings, WaterSettings
-from uwgen.optics.water import CONDITIONS, MAX_PARTICLE_SIGMA, MAX_VALUE, Model, Water, Waters
+from uwgen.optics.water import MAX_PARTICLE_SIGMA, MAX_VALUE, Model, Water, Waters
 
 REFERENCE_WIDTH = 640
 """Settings in pixels hold at this width, and are scaled so that every size looks the same."""
@@ -71,9 +71,12 @@ class Sampler:
             for name in ("beta", "alpha", "gamma", "veil", "light")
             if (span := getattr(self.water, name)) is not None
         }
-        if self.water.needs_type:
-            conditions = self._conditions(names, draws)
-            medium = media.jerlov_medium(names, **conditions)
+        if self.water.needs_spectra:
+            conditions = {
+                name: between(draws, name, span).astype(np.float32).astype(np.float64)
+                for name, span in media.spans(self.water, names).items()
+            }
+            medium = media.derive(self.water, names, **conditions)
         else:
             conditions = {}
             medium = media.Medium(*(fixed[n] for n in ("beta", "alpha", "light", "veil", "alpha")))
@@ -108,16 +111,6 @@ class Sampler:
             model=np.full(len(draws), self.model),
         )
         return Batch(waters, scale, conditions)
-
-    def _conditions(self, names: Sequence[str], draws: Sequence[Draws]) -> dict[str, Array]:
-        spans = {
-            "water_depth": self.water.depth or media.usual_depths(names),
-            **{name: getattr(self.water, name) for name in CONDITIONS[1:]},
-        }
-        return {
-            name: between(draws, name, span).astype(np.float32).astype(np.float64)
-            for name, span in spans.items()
-        }
 
     def _particles(
         self, draws: Sequence[Draws], murk: Array, veil: Any, zoom: float, upload: Upload

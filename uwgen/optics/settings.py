@@ -4,12 +4,21 @@ import math
 from functools import partial
 from typing import Annotated, Any, cast
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, model_validator
 
+from uwgen.optics.spectra import WAVELENGTHS
 from uwgen.optics.water import RGB
 
 Span = tuple[float, float]
 ColourSpan = tuple[RGB, RGB]
+Curve = tuple[float, ...]
+"""A value at each of `spectra.WAVELENGTHS`."""
+Response = tuple[Curve, Curve, Curve]
+"""A camera's red, green and blue."""
+
+MAX_KD = 50.0  # per metre
+MAX_SITES = 1000
+MAX_NAME = 64
 
 
 def _number(value: Any, least: float, most: float) -> float:
@@ -42,6 +51,27 @@ def _colour_span(value: Any, most: float) -> ColourSpan:
     return cast(ColourSpan, tuple(tuple(_number(v, 0, most) for v in end) for end in value))
 
 
+def _curve(value: Any, most: float) -> Curve:
+    if not isinstance(value, list | tuple) or len(value) != len(WAVELENGTHS):
+        raise ValueError(f"give {len(WAVELENGTHS)} numbers, for 400, 410, ... 700 nm")
+    curve = tuple(_number(each, 0, most) for each in value)
+    if max(curve) < 1e-6:
+        raise ValueError("this curve is zero everywhere; check its numbers")
+    return curve
+
+
+def _sites(value: Any) -> dict[str, Curve]:
+    if not isinstance(value, dict) or not 0 < len(value) <= MAX_SITES:
+        raise ValueError(f"give a table of 1 to {MAX_SITES} sites, or give the file to --water")
+    return {site: _curve(curve, MAX_KD) for site, curve in value.items()}
+
+
+def _response(value: Any) -> Response:
+    if not isinstance(value, list | tuple) or len(value) != 3:
+        raise ValueError("give curves for red, green and blue, or give the file to --camera")
+    return cast(Response, tuple(_curve(curve, 1e6) for curve in value))
+
+
 def _within(least: float, most: float) -> BeforeValidator:
     return BeforeValidator(partial(_span, least=least, most=most))
 
@@ -50,12 +80,15 @@ def _up_to(most: float) -> BeforeValidator:
     return BeforeValidator(partial(_colour_span, most=most))
 
 
+Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class WaterSettings(Settings):
-    """docs/recipes.md describes each key. What is None is derived from the Jerlov type."""
+    """docs/recipes.md describes each key. What is None is derived from the type, or from `kd`."""
 
     depth: Annotated[Span, _within(0, 200)] | None = None
     turbidity: Annotated[Span, _within(0, 10)] = (0.7, 1.4)
@@ -65,17 +98,35 @@ class WaterSettings(Settings):
     brightness: Annotated[Span, _within(0.01, 1)] = (0.36, 0.55)
     blur: Annotated[Span, _within(0, 100)] = (0.5, 1.0)
 
+    kd: Annotated[dict[Name, Curve], BeforeValidator(_sites)] | None = None
+    camera: Annotated[Response, BeforeValidator(_response)] | None = None
+
     beta: Annotated[ColourSpan, _up_to(1000)] | None = None
     alpha: Annotated[ColourSpan, _up_to(1000)] | None = None
     gamma: Annotated[ColourSpan, _up_to(1000)] | None = None
     veil: Annotated[ColourSpan, _up_to(100)] | None = None
     light: Annotated[ColourSpan, _up_to(100)] | None = None
-    name: Annotated[str, Field(min_length=1, max_length=64)] | None = None
+    name: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _measured_water_is_taken_as_it_is(cls, given: Any) -> Any:
+        return {"turbidity": 1} | given if isinstance(given, dict) and given.get("kd") else given
+
+    @property
+    def needs_spectra(self) -> bool:
+        """False if these settings give the medium outright."""
+        return None in (self.beta, self.alpha, self.veil, self.light)
+
+    @property
+    def own_names(self) -> tuple[str, ...]:
+        """The waters to draw among, or () if they are Jerlov types."""
+        return tuple(sorted(self.kd or ())) if self.needs_spectra else (self.name or "custom",)
 
     @property
     def needs_type(self) -> bool:
         """False if these settings leave nothing for a Jerlov type to decide."""
-        return None in (self.beta, self.alpha, self.veil, self.light)
+        return not self.own_names
 
 
 class ParticleSettings(Settings):

@@ -2,16 +2,24 @@
 
 import warnings
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import jerlov
 import numpy as np
 
+from uwgen.optics import portable
 from uwgen.optics.portable import Array
+from uwgen.optics.types import TYPES
 
 WAVELENGTHS = np.arange(400.0, 701.0, 10.0)
 """Nanometres."""
+
+TITLES = {
+    "jerlov1976": "Jerlov (1976)",
+    "solonenko2015": "Solonenko and Mobley (2015)",
+    "williamson2022": "Williamson and Hollins (2022)",
+}
 
 _NOT_MEASURED = ("I", "IA", "7C", "9C")
 
@@ -47,7 +55,21 @@ def published(water_type: str) -> Spectra:
     return Spectra(*(np.asarray(v, np.float32).astype(np.float64) for v in values))
 
 
-def with_turbidity(types: Sequence[str], turbidity: Array) -> Spectra:
-    """A row for each type, its load scaled: 1 is as published, and 0 is the clearest ocean."""
-    clear, own = np.array(published("I")), np.array([published(name) for name in types])
+def nearest_type(kd: Array, wavelengths: Array = WAVELENGTHS) -> str:
+    """The type whose Kd is closest, by the sum of squared logarithms of their ratio."""
+    known = [portable.interpolate(wavelengths, WAVELENGTHS, published(name).kd) for name in TYPES]
+    misfit = portable.log(np.maximum(kd, 1e-3) / np.array(known))
+    return TYPES[np.argmin(portable.total(misfit * misfit))]
+
+
+@lru_cache(maxsize=1024)
+def measured(kd: tuple[float, ...]) -> Spectra:
+    """A measured Kd, with the absorption and scattering of the nearest type."""
+    curve = np.maximum(kd, 1e-3)
+    return published(nearest_type(curve))._replace(kd=curve)
+
+
+def with_turbidity(waters: Sequence[Spectra], turbidity: Array) -> Spectra:
+    """A row for each water, its load scaled: 1 is as it is, and 0 is the clearest ocean."""
+    clear, own = np.array(published("I")), np.array(waters)
     return Spectra(*(clear + turbidity[..., None] * np.maximum(own - clear, 0)).swapaxes(0, 1))

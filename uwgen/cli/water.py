@@ -1,0 +1,84 @@
+"""`uwgen water`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from uwgen.errors import UwgenError
+from uwgen.optics.types import COMMON_TYPES, TYPES, parse_types
+
+_LABELS = {"kd": "Kd", "absorption": "a", "scattering": "b"}
+
+
+@click.command(short_help="Print a water's coefficients, their sources and the nearest type.")
+@click.argument("which", metavar="TYPE|FILE")
+@click.option(
+    "--camera",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="A camera's spectral response, as CSV or xlsx.  [default: a generic camera]",
+)
+@click.option(
+    "--plot",
+    type=click.Path(path_type=Path),
+    metavar="PICTURE",
+    help="Chart the spectra in a new .png, .svg or .pdf. Needs the extra 'plot'.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with the spectra.")
+def water(which: str, camera: Path | None, plot: Path | None, as_json: bool) -> None:
+    """Print a water's coefficients, their sources and the nearest Jerlov type.
+
+    TYPE is one or more Jerlov types, such as IB, IB,3C or all. FILE is what --water takes: a Kd
+    spectrum or irradiance profiles (CSV or xlsx), or a water profile (TOML). Values are for the
+    middle of each range from which `uwgen render` would draw.
+
+    \b
+    Examples:
+      uwgen water IB
+      uwgen water reef.csv --camera nikon.csv --plot reef.png
+    """
+    from uwgen.optics import media
+    from uwgen.optics.measured import water_options
+    from uwgen.optics.settings import WaterSettings
+    from uwgen.optics.summary import summarise
+
+    try:
+        types, file = parse_types(which), None
+    except UwgenError:
+        types, file = COMMON_TYPES, Path(which)
+        if not file.exists():
+            raise UwgenError(
+                f"{which} is neither a file nor a Jerlov type. Check the path, or use one of "
+                f"{', '.join(TYPES)}."
+            ) from None
+    options = water_options(file, camera)
+    as_published = {"turbidity": 1} if file is None else {}
+    settings = WaterSettings.model_validate(options.get("water", {}) | as_published)
+    names = settings.own_names or options.get("jerlov") or types
+    summaries = [summarise(settings, name) for name in names]
+    if plot is not None:
+        from uwgen.optics.plot import plot as chart
+
+        if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise UwgenError(f"{plot} is not a chart's name. End it with .png, .svg or .pdf.")
+        if plot.exists():
+            raise UwgenError(f"{plot} exists. Delete it, or choose a new name with --plot.")
+        data = chart(summaries, media.response_of(settings), plot.suffix)
+        plot.parent.mkdir(parents=True, exist_ok=True)
+        plot.write_bytes(data)
+        click.echo(f"Wrote {plot}.", err=True)
+    click.echo(json.dumps(summaries) if as_json else "\n\n".join(map(_describe, summaries)))
+
+
+def _describe(summary: dict[str, Any]) -> str:
+    lines = [f"{summary['name']}: nearest Jerlov type {summary['nearest_type']}"]
+    if "conditions" in summary:
+        conditions = ", ".join(f"{key} {value:.3g}" for key, value in summary["conditions"].items())
+        lines += [f"  {summary['camera']} camera, {conditions}"]
+    lines += [f"  {'':12}{'red':>8}{'green':>8}{'blue':>8}   source"]
+    for key, row in summary["coefficients"].items():
+        label = _LABELS.get(key, key) + ("" if key in ("light", "veil") else " (1/m)")
+        lines += [f"  {label:12}{''.join(f'{v:8.3f}' for v in row['rgb'])}   {row['source']}"]
+    return "\n".join(lines)

@@ -1,0 +1,71 @@
+"""What `--water` and `--camera` lay over a recipe."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import ValidationError
+
+from uwgen.errors import UwgenError
+from uwgen.optics import settings_file
+from uwgen.optics.measured.columns import MAX_BYTES
+from uwgen.optics.measured.kd import read_kd
+from uwgen.optics.measured.response import read_camera
+from uwgen.optics.settings import ParticleSettings, Settings, WaterSettings
+from uwgen.optics.settings_file import Types, any_case, or_switch
+from uwgen.optics.types import TYPES
+from uwgen.optics.water import Model
+
+
+class Profile(Settings):
+    """The part of a recipe that describes water."""
+
+    jerlov: Types | None = None
+    model: Annotated[Model, any_case] = "physical"
+    range: Annotated[Literal["auto", "metric"], any_case] = "auto"
+    water: WaterSettings = WaterSettings()
+    particles: Annotated[ParticleSettings, or_switch] = ParticleSettings()
+
+
+def water_options(water: Path | None, camera: Path | None) -> dict[str, Any]:
+    """Options for `load_recipe`, from a Kd table or TOML profile, and a camera's response."""
+    options: dict[str, Any] = {}
+    if water is not None and water.suffix.lower() == ".toml":
+        options = _profile(water)
+    elif water is not None:
+        options = {"water": {"kd": read_kd(str(water), _read(water))}}
+    if camera is not None:
+        options.setdefault("water", {})["camera"] = read_camera(str(camera), _read(camera))
+    return options
+
+
+def _profile(path: Path) -> dict[str, Any]:
+    _check_exists(path)
+    values = settings_file.read(path)
+    if not values:
+        raise UwgenError(f"{path} sets nothing. Check the file.")
+    for key, read in (("kd", read_kd), ("camera", read_camera)):
+        if isinstance(table := values.get("water"), dict) and isinstance(table.get(key), str):
+            try:
+                table[key] = read(str(file := path.parent / table[key]), _read(file))
+            except UwgenError as error:
+                raise UwgenError(f"{path}: water.{key}: {error}") from None
+    try:
+        profile = Profile.model_validate(values)
+    except ValidationError as error:
+        problems = [settings_file.explain(each, path, Profile) for each in error.errors()]
+        raise UwgenError("\n".join(dict.fromkeys(problems))) from None
+    if profile.jerlov and profile.water.own_names:
+        raise UwgenError(f"{path}: [water] gives the water itself. Leave out 'jerlov'.")
+    return profile.model_dump(exclude_unset=True)
+
+
+def _read(path: Path) -> bytes:
+    _check_exists(path)
+    with path.open("rb") as file:
+        return file.read(MAX_BYTES + 1)
+
+
+def _check_exists(path: Path) -> None:
+    if not path.is_file():
+        remedy = f"For the type, use --jerlov {path}" if str(path).upper() in TYPES else None
+        raise UwgenError(f"{path} is not a file. {remedy or 'Check the path'}.")

@@ -1,0 +1,59 @@
+"""Settings in TOML files, and what to say when they are wrong."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator
+
+from uwgen.errors import UwgenError
+from uwgen.optics.types import parse_types
+
+_MAX_BYTES = 1_000_000
+
+Types = Annotated[
+    tuple[str, ...],
+    BeforeValidator(
+        lambda value: parse_types(value if isinstance(value, list | tuple) else str(value))
+    ),
+]
+any_case = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+or_switch = BeforeValidator(lambda value: {"enabled": value} if isinstance(value, bool) else value)
+
+
+def read(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > _MAX_BYTES:
+        raise UwgenError(f"{path} is over 1 MB, too large for settings. Check the path.")
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise UwgenError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UwgenError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+
+
+def explain(problem: Mapping[str, Any], source: object, model: type[BaseModel]) -> str:
+    """One of pydantic's problems with the settings in `source`, as a sentence."""
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden":
+        return f"{source}: unknown key '{key}'. Did you mean '{_nearest(key, model)}'?"
+    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if problem["type"] == "model_type":
+        message = f"this must be a table, headed [{key}]"
+    return ": ".join(filter(None, [str(source or ""), key, message])) + "."
+
+
+def _nearest(key: str, model: type[BaseModel]) -> str:
+    """The known key that is most like this one, whichever table it was put in."""
+    known = list(model.model_fields)
+    for table, field in model.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            known += [f"{table}.{name}" for name in type(field.default).model_fields]
+
+    def likeness(other: str) -> list[float]:
+        pairs = [(key.rpartition(".")[2], other.rpartition(".")[2]), (key, other)]
+        return [difflib.SequenceMatcher(None, a.lower(), b).ratio() for a, b in pairs]
+
+    return max(known, key=likeness)
