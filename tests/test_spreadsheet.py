@@ -57,9 +57,15 @@ def test_a_number_survives_either_decimal_mark(value):
     assert number(repr(value)) == number(repr(value).replace(".", ","), ",") == value
 
 
-@pytest.mark.parametrize("cell", ["", "nan", "inf", "1e999", "1_0", "1,2,3", "4 m", "1,234"])
+@pytest.mark.parametrize(
+    "cell", ["", "nan", "inf", "1e999", "1_0", "1,2,3", "4 m", "10\u00b2", "1,234"]
+)
 def test_what_is_not_one_number(cell):
     assert number(cell) is None
+
+
+def test_typeset_numbers():
+    assert (number("\u22121\u00a0200,5"), number("\uff10\uff0e\uff15")) == (-1200.5, 0.5)
 
 
 def test_the_table_settles_a_comma_or_the_message_does():

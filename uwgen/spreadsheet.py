@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +25,7 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([.' ]\d{3})+(,\d*)?"),
 }
-_TYPOGRAPHY = str.maketrans("\u2212\u00a0\u202f\u2019", "-  '")
+_TYPOGRAPHY = str.maketrans("\u2212\u2019", "-'")
 
 
 def read_sheets(name: str, data: bytes) -> dict[str, Rows]:
@@ -79,7 +80,9 @@ def numbers(name: str, rows: Rows) -> list[list[float | None]]:
 
 
 def _read(cell: str, decimal: str) -> float | None:
-    text = cell.translate(_TYPOGRAPHY).strip()
+    text = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY).strip()
+    if not cell.isascii() and any(c.isdigit() and not c.isdecimal() for c in cell):
+        return None  # a superscript is a power or a footnote, not a digit
     other = "," if decimal == "." else "."
     if _GROUPED[decimal].fullmatch(text):
         text = re.sub(f"[{other}' ]", "", text)

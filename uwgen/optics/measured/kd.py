@@ -41,7 +41,7 @@ def read_kd(name: str, data: bytes) -> dict[str, Curve]:
             sites[site] = _curve(f"{table.where}{f', {label}' if label else ''}", readings)
             if len(sites) > MAX_SITES:
                 raise UwgenError(f"{name} is past the limit of {MAX_SITES} sites. Keep fewer.")
-    return sites
+    return dict(sorted(sites.items()))
 
 
 def _spectra(name: str, table: Table) -> list[tuple[str, dict[float, float]]]:
