@@ -51,3 +51,15 @@ def zip_folder(folder, path, prefix=""):
         for file in sorted(folder.rglob("*"), reverse=True):
             archive.write(file, prefix + file.relative_to(folder).as_posix())
     return path
+
+
+def write_rgbd(root, count=2, size=(64, 48)):
+    """rgb/N.png and depth/N.png, in millimetres."""
+    for n in range(count):
+        write_image(root / f"rgb/{n}.png", picture(*size[::-1], n))
+        write_image(root / f"depth/{n}.png", millimetres(*size[::-1], n))
+    return root
+
+
+def millimetres(height, width, seed=0):
+    return np.rint(slope(height, width) * 1000 + 100 * seed).astype(np.uint16)

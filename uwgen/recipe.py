@@ -14,6 +14,7 @@ from uwgen.errors import UwgenError
 from uwgen.optics.settings import ParticleSettings, Settings, WaterSettings
 from uwgen.optics.types import COMMON_TYPES, parse_types
 from uwgen.optics.water import Model
+from uwgen.source_settings import SourceSettings
 
 _MAX_BYTES = 1_000_000
 
@@ -49,6 +50,7 @@ class Recipe(Settings):
     size: Annotated[tuple[int, int], BeforeValidator(_size)] | None = None
     limit: Annotated[int, Field(strict=True, ge=1)] | None = None
     scale_factor: Annotated[float, Field(strict=True, ge=1e-5, le=1)] = limits.DEPTH_UNIT
+    source: SourceSettings = SourceSettings()
     water: WaterSettings = WaterSettings()
     particles: Annotated[ParticleSettings, _or_switch] = ParticleSettings()
 
@@ -116,6 +118,11 @@ def _explain(problem: Mapping[str, Any], source: object, options: Mapping[str, A
         message = f"this must be a table, headed [{key}]"
     if len(where) == 1 and key in options:
         return f"--{key}: {message}."
+    if where[:1] == ("source",) and "source" in options:
+        if len(where) == 1:
+            return f"{message}."
+        if where[1] in options["source"]:
+            return f"--{where[1].replace('_', '-')}: {message}."
     return ": ".join(filter(None, [str(source or ""), key, message])) + "."
 
 
@@ -123,6 +130,7 @@ def _nearest(key: str) -> str:
     """The known key that is most like this one, whichever table it was put in."""
     known = [
         *Recipe.model_fields,
+        *(f"source.{name}" for name in SourceSettings.model_fields),
         *(f"water.{name}" for name in WaterSettings.model_fields),
         *(f"particles.{name}" for name in ParticleSettings.model_fields),
     ]

@@ -13,6 +13,7 @@ _SIDE = 320  # the longer side of a picture
 _CAPTION = 22
 _GAP = 2
 _BACKGROUND = 24
+_PICK = cv2.INTER_NEAREST_EXACT
 _FONT = (cv2.FONT_HERSHEY_SIMPLEX, 0.45)
 
 
@@ -40,21 +41,39 @@ def tile(image: Image, label: str) -> Image:
     return out
 
 
-def range_tile(metres: NDArray[Any], valid: NDArray[np.bool_], range_scale: float = 1) -> Image:
+def range_tile(
+    metres: NDArray[Any], valid: NDArray[np.bool_], range_scale: float = 1, label: str | None = None
+) -> Image:
     """Range from near (yellow) to far (violet). Sky and filled holes are grey."""
+    picture, near, far = _shaded(metres, valid)
+    picture[cv2.resize(valid.view(np.uint8), _fitted(metres), interpolation=_PICK) == 0] = 128
+    return tile(picture, label or f"range {near:.1f}-{far:.1f} m{shrunk_note(range_scale)}")
+
+
+def overlay_tile(colour: Image, metres: NDArray[Any], valid: NDArray[np.bool_]) -> Image:
+    """Range over the photograph, with its edges in red: they should lie on the objects' edges."""
+    picture = _shaded(metres, valid)[0]
+    small = cv2.resize(colour, _fitted(metres), interpolation=cv2.INTER_AREA)
+    blend = np.asarray(cv2.addWeighted(small, 0.7, picture, 0.3, 0), np.uint8)
+    blend[cv2.Canny(picture, 60, 120) > 0] = (255, 40, 40)
+    return tile(blend, "depth over colour")
+
+
+def _shaded(metres: NDArray[Any], valid: NDArray[np.bool_]) -> tuple[Image, float, float]:
     known = metres[valid]
     near, far = float(known.min()), float(known.max())
-    pick = cv2.INTER_NEAREST_EXACT
-    small = cv2.resize(np.clip(metres, near, far), _fitted(metres), interpolation=pick)
+    small = cv2.resize(np.clip(metres, near, far), _fitted(metres), interpolation=_PICK)
     shade = np.sqrt((small - near) / max(far - near, 1e-6))
     picture = cv2.applyColorMap((255 - 255 * shade).astype(np.uint8), cv2.COLORMAP_VIRIDIS)
-    picture[cv2.resize(valid.view(np.uint8), _fitted(metres), interpolation=pick) == 0] = 128
-    label = f"range {near:.1f}-{far:.1f} m{shrunk_note(range_scale)}"
-    return tile(np.ascontiguousarray(picture[..., ::-1], np.uint8), label)
+    return np.ascontiguousarray(picture[..., ::-1], np.uint8), near, far
 
 
 def shrunk_note(range_scale: float) -> str:
     return f", shrunk x{range_scale:.2f}" if range_scale < 1 else ""
+
+
+def in_rows(tiles: list[Image], columns: int) -> list[list[Image]]:
+    return [tiles[n : n + columns] for n in range(0, len(tiles), columns)]
 
 
 def assemble(rows: Sequence[Sequence[Image]]) -> Image:

@@ -19,8 +19,42 @@ def _choice(*names: str) -> click.Choice[str]:
     return click.Choice(names, case_sensitive=False)
 
 
-_OPTIONS = (
+_DEPTH_MODEL = "depth-anything/Depth-Anything-V2-Small-hf"
+
+_SOURCE_OPTIONS = (
     click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=click.Path(path_type=Path)),
+    click.option(
+        "--format",
+        metavar="NAME",
+        help="A known layout: tum, sunrgbd, 7scenes, kitti, middlebury, nyu, make3d or hicrd; rgbd "
+        "for plain pairs; or inverse, for relative depth in which near is bright.",
+    ),
+    click.option("--depth-unit", metavar="m|cm|mm|NUMBER", help="Metres per stored unit of depth."),
+    click.option(
+        "--depth-range",
+        metavar="NEAR:FAR",
+        help="Place relative, inverse or estimated depth between these metres.",
+    ),
+    click.option(
+        "--fov", type=float, metavar="DEGREES", help="The photographs' horizontal field of view."
+    ),
+    click.option(
+        "--depth-model",
+        metavar="[NAME|DIR]",
+        is_flag=False,
+        flag_value=_DEPTH_MODEL,
+        help="Estimate depth with a Hugging Face model; with no name, Depth Anything V2 Small.",
+    ),
+    click.option(
+        "--distances",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help="A table of the distances of HICRD's photographs.  [default: 2 m]",
+    ),
+)
+
+_OPTIONS = (
+    *_SOURCE_OPTIONS,
     click.option(
         "--jerlov",
         metavar="TYPES",
@@ -65,16 +99,41 @@ _OPTIONS = (
 )
 
 
-def scene_options(command: F) -> F:
-    for option in reversed(_OPTIONS):
+def _all_of(options: tuple[Callable[[F], F], ...], command: F) -> F:
+    for option in reversed(options):
         command = option(command)
     return command
 
 
-def recipe_from(recipe: str | None, particles: bool | None, **options: Any) -> "Recipe":
+def scene_options(command: F) -> F:
+    return _all_of(_OPTIONS, command)
+
+
+def source_options(command: F) -> F:
+    return _all_of(_SOURCE_OPTIONS, command)
+
+
+def picture_option(default: str) -> Callable[[F], F]:
+    return click.option(
+        "-o",
+        "--output",
+        type=click.Path(path_type=Path),
+        metavar="PICTURE",
+        default=default,
+        show_default=True,
+        help="The .jpg or .png to write. Only an earlier preview is ever replaced.",
+    )
+
+
+def recipe_from(
+    recipe: str | None = None, particles: bool | None = None, **options: Any
+) -> "Recipe":
     from uwgen.recipe import load_recipe
+    from uwgen.source_settings import SourceSettings
 
     given = {key: value for key, value in options.items() if value not in (None, ())}
+    if source := {key: given.pop(key) for key in SourceSettings.model_fields if key in given}:
+        given["source"] = source
     if particles is not None:
         given["particles"] = {"enabled": particles}
     return load_recipe(recipe, given)
@@ -83,12 +142,14 @@ def recipe_from(recipe: str | None, particles: bool | None, **options: Any) -> "
 def announce_plan(sources: tuple[Path, ...], recipe: "Recipe", backend: str) -> "Plan":
     """Find the scenes, and say what was found."""
     from uwgen.jobs.plan import Plan
-    from uwgen.sources import LAYOUTS
+    from uwgen.sources import TITLES
 
     plan = Plan.make(sources, recipe, backend)
-    found = " and ".join(count(n, f"{LAYOUTS[k].title} scene") for k, n in plan.sources.items())
+    found = " and ".join(count(n, f"{TITLES[k]} scene") for k, n in plan.sources.items())
     opening = "Using" if sources else "No SOURCE given, so using"
     click.echo(f"{opening} {found}, at {plan.size[0]}x{plan.size[1]}.", err=True)
+    for note in plan.notes:
+        click.echo(note, err=True)
     return plan
 
 

@@ -5,21 +5,13 @@ from typing import Any
 
 import click
 
-from uwgen.cli.options import announce_plan, count, recipe_from, scene_options
+from uwgen.cli.options import announce_plan, count, picture_option, recipe_from, scene_options
 
 _SCENES = 3
 
 
 @click.command(short_help="Draw a contact sheet of a few scenes across waters.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    metavar="PICTURE",
-    default="preview.jpg",
-    show_default=True,
-    help="The .jpg or .png to write. Only an earlier preview is ever replaced.",
-)
+@picture_option("preview.jpg")
 @scene_options
 def preview(sources: tuple[Path, ...], output: Path, backend: str, **options: Any) -> None:
     """Draw a labelled contact sheet of a few scenes across waters, with no cluster or dataset.

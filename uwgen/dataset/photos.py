@@ -61,5 +61,5 @@ def seal(stores: Sequence[Store], provenance: Mapping[str, Any]) -> dict[str, An
             for name, store in by_name.items()
         },
     }
-    pictures = [tiles[n : n + _COLUMNS] for n in range(0, len(tiles), _COLUMNS)]
+    pictures = sheet.in_rows(tiles, _COLUMNS)
     return sealing.finish(root, pictures, {**facts, **provenance})

@@ -39,6 +39,7 @@ SCHEMA = pa.schema(
         **dict.fromkeys(["crop_x", "crop_y", "crop_width", "crop_height"], _WHOLE),
         **dict.fromkeys(["fx", "fy", "cx", "cy"], _DOUBLE),
         "depth_kind": _TEXT,
+        "depth_origin": _TEXT,
         "source_colour_sha256": _TEXT,
         "source_depth_sha256": _TEXT,
         "sample_sha256": _TEXT,

@@ -1,6 +1,5 @@
 """The plan of a render: which scenes, in which shards, with which settings."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +17,7 @@ from uwgen.optics import spectra
 from uwgen.optics.water import Water
 from uwgen.recipe import Recipe
 from uwgen.sheet import spread
-from uwgen.sources import LAYOUTS, find_scenes, load_scene
+from uwgen.sources import estimator, load_scene, survey, usual_size
 from uwgen.sources.scene import Entry, Size
 
 
@@ -27,19 +26,19 @@ class Plan(Job):
     recipe: Recipe
     size: Size
     backend: str = "auto"
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def make(cls, sources: Sequence[Path], recipe: Recipe, backend: str = "auto") -> "Plan":
-        entries = find_scenes(sources)
-        commonest = Counter(entry.source for entry in entries).most_common(1)[0][0]
-        size = recipe.size or LAYOUTS[commonest].usual_size
+        found = survey(sources, recipe.source)
+        entries, size = found.entries, recipe.size or usual_size(found.entries)
         entries = [entries[n] for n in spread(len(entries), recipe.limit or len(entries))]
         if len(entries) * recipe.variants > limits.MAX_SAMPLES:
             raise UwgenError(
                 f"{len(entries):,} scenes in {recipe.variants:,} variants are past the limit of "
                 f"{limits.MAX_SAMPLES:,} samples. Lower --variants, or set --limit."
             )
-        return cls(entries, recipe, size, backend)
+        return cls(entries, recipe, size, backend, tuple(found.notes))
 
     @property
     def samples(self) -> int:
@@ -50,6 +49,10 @@ class Plan(Job):
         """Shards hold whole scenes, each decoded once, unless one scene would fill four shards."""
         size, variants = shard_samples(*self.size), self.recipe.variants
         return min(max(size // variants, 1) * variants, max(4 * size, 16), self.samples)
+
+    @property
+    def worker_bytes(self) -> int:
+        return estimator.WORKER_BYTES if self.recipe.source.depth_model else 0
 
     def stores(self, root: Path) -> list[Store]:
         return [Store(root, self.samples, *self.size, self.shard_size, self.recipe.scale_factor)]

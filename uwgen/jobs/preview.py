@@ -18,7 +18,7 @@ _MARK = b"uwgen preview"  # after the picture's own end, where decoders do not l
 
 def write_preview(plan: Plan, path: Path) -> int:
     """Write the sheet, and return the number of waters that it shows for each scene."""
-    _check_output(path)
+    check_picture(path)
     recipe = plan.recipe
     types = len(recipe.waters)
     waters = types * -(-max(recipe.variants, _FEWEST_WATERS) // types)
@@ -43,13 +43,17 @@ def write_preview(plan: Plan, path: Path) -> int:
             label = f"{row['water']}{depth}{sheet.shrunk_note(row['range_scale'])}"
             tiles.append(sheet.tile(truth, label))
         per_row = -(-len(tiles) // -(-len(tiles) // _COLUMNS))
-        rows += [tiles[n : n + per_row] for n in range(0, len(tiles), per_row)]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    durable.write(path, sheet.encode(sheet.assemble(rows), path.suffix) + _MARK)
+        rows += sheet.in_rows(tiles, per_row)
+    write_picture(path, rows)
     return waters
 
 
-def _check_output(path: Path) -> None:
+def write_picture(path: Path, rows: list[list[sheet.Image]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    durable.write(path, sheet.encode(sheet.assemble(rows), path.suffix) + _MARK)
+
+
+def check_picture(path: Path) -> None:
     """An earlier preview may be replaced; nothing else may."""
     if path.suffix.lower() not in (".jpg", ".jpeg", ".png"):
         raise UwgenError(f"{path} is not a picture's name. End it with .jpg or .png.")

@@ -1,46 +1,43 @@
 """RGB-D sources: recognising them, and reading them as scenes in metres."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from uwgen.errors import UwgenError
-from uwgen.sources import builtin, make3d, nyu
-from uwgen.sources.files import File, list_files
+from uwgen.sheet import spread
+from uwgen.source_settings import SourceSettings
+from uwgen.sources import images
 from uwgen.sources.framing import frame
+from uwgen.sources.recognition import LAYOUTS, TITLES, Survey, survey
 from uwgen.sources.scene import Blob, Entry, Scene, Size
 
-_ON_DISK = (nyu.LAYOUT, make3d.LAYOUT)
+__all__ = ["TITLES", "Survey", "find_scenes", "load_scene", "survey", "usual_size"]
 
-LAYOUTS = {layout.label: layout for layout in (*_ON_DISK, builtin.LAYOUT)}
+_MEASURED = 15
 
 
-def find_scenes(sources: Sequence[Path]) -> list[Entry]:
-    """The scenes of all sources in order of name, or the built-in ones if there is no source.
-
-    Files are pooled, so that colour and depth may come in separate folders or archives.
-    """
-    if not sources:
-        return sorted(builtin.LAYOUT.find([]), key=lambda entry: entry.scene)
-    listings = [(source, list_files(source)) for source in sources]
-    files = [file for _, listing in listings for file in listing]
-    entries = [entry for layout in _ON_DISK for entry in layout.find(files)]
-    used = {file for entry in entries for file in entry.files}
-    for source, listing in listings:
-        if used.isdisjoint(listing):
-            raise UwgenError(_unrecognised(source, listing))
-    if all(entry.problem for entry in entries):
-        raise UwgenError(f"No scene has both colour and depth. For one, {entries[0].problem}")
-    return sorted(entries, key=lambda entry: entry.scene)
+def find_scenes(sources: Sequence[Path], settings: SourceSettings | None = None) -> list[Entry]:
+    """The scenes of all sources in order of name, or the built-in ones if there is no source."""
+    return survey(sources, settings or SourceSettings()).entries
 
 
 def load_scene(entry: Entry, blobs: list[Blob], size: Size) -> Scene:
-    return frame(entry.decode(blobs, size), size, entry.files[-1] if blobs else entry.scene)
+    return frame(entry.decode(blobs, size), size, entry.depth_name)
 
 
-def _unrecognised(source: Path, listing: list[File]) -> str:
-    zips = [file for file in listing if file.archive is None and file.name.lower().endswith(".zip")]
-    return (
-        f"{source} holds no scenes that uwgen recognises. It reads NYU Depth v2 (nyu_data.zip, or "
-        "its nyu2_train and nyu2_test folders) and Make3D (img-*.jpg with depth_sph_corr-*.mat)."
-        + (f" To read {zips[0]}, give that file itself." if zips else "")
-    )
+def usual_size(entries: Sequence[Entry]) -> Size:
+    """That of the kind with the most scenes, or else the commonest among a few of them."""
+    label = Counter(entry.source for entry in entries).most_common(1)[0][0]
+    if label in LAYOUTS and (size := LAYOUTS[label].usual_size):
+        return size
+    whole = [entry for entry in entries if entry.source == label and not entry.problem]
+    sizes, errors = Counter[Size](), [UwgenError(entry.problem) for entry in entries[:1]]
+    for n in spread(len(whole), _MEASURED):
+        try:
+            sizes[images.size_of(whole[n].files[0])] += 1
+        except UwgenError as error:
+            errors.append(error)
+    if not sizes:
+        raise errors[-1]
+    return sizes.most_common(1)[0][0]

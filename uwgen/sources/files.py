@@ -22,6 +22,8 @@ class File(NamedTuple):
     path: str
     """Absolute, or the member's name if `archive` is set."""
     archive: str | None = None
+    part: str = ""
+    """Which of its arrays is meant, if it holds many."""
 
     def __str__(self) -> str:
         return f"{self.archive}/{self.path}" if self.archive else self.path
@@ -85,10 +87,10 @@ def _walk(folder: str, above: set[str]) -> Iterator[File]:
         return
     with os.scandir(folder) as entries:
         for entry in [entry for entry in entries if not _LITTER.search(entry.name)]:
-            if entry.is_dir():
-                yield from _walk(entry.path, above | {real})
-            else:
+            if not entry.is_dir():
                 yield File(entry.path)
+            elif not Path(entry.path, "data.zarr").exists():  # the output may be kept in its source
+                yield from _walk(entry.path, above | {real})
 
 
 def _open_zip(path: str) -> zipfile.ZipFile:

@@ -43,6 +43,7 @@ def frame(capture: Capture, size: Size, name: object) -> Scene:
         **{f"crop_{key}": value for key, value in crop._asdict().items()},
         **(lens._asdict() if lens else dict.fromkeys(Lens._fields)),
         "depth_kind": kind,
+        "depth_origin": capture.origin,
     }
     return Scene(_frame_colour(capture.colour, crop, size), ranges, valid, geometry)
 

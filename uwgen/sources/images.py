@@ -39,17 +39,21 @@ def unchanged(blob: Blob) -> NDArray[Any]:
     return _decode(blob, cv2.IMREAD_UNCHANGED)
 
 
+def header(blob: Blob) -> Header | None:
+    """It raises if the image is too large."""
+    return _header(io.BytesIO(blob.data), blob.file)
+
+
 def orientation(blob: Blob) -> int:
-    header = _header(io.BytesIO(blob.data), blob.file)
-    return header.orientation if header else 1
+    found = header(blob)
+    return found.orientation if found else 1
 
 
 def size_of(file: File) -> Size:
     """The upright size, from the header alone if that can be read."""
     with file.open() as stream:
-        header = _header(stream, file)
-    if header:
-        return header.size
+        if found := _header(stream, file):
+            return found.size
     height, width = colour(Blob(file, file.read())).shape[:2]
     return width, height
 

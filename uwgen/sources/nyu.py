@@ -1,4 +1,4 @@
-"""NYU Depth v2, in the layout of DenseDepth's `nyu_data.zip`."""
+"""NYU Depth v2, in the layout of DenseDepth's `nyu_data.zip` or in HDF5."""
 
 import re
 from collections.abc import Iterator
@@ -6,24 +6,20 @@ from collections.abc import Iterator
 import numpy as np
 
 from uwgen.errors import UwgenError
-from uwgen.sources import images
+from uwgen.sources import images, nyu_hdf5
 from uwgen.sources.files import File
-from uwgen.sources.scene import Blob, Capture, Half, Layout, Lens, Size, pair, training_split
+from uwgen.sources.nyu_camera import LENS, RIM, SHAPE, room_split
+from uwgen.sources.scene import Blob, Capture, Half, Layout, Size, pair
 
 _TRAIN = re.compile(r"(?:^|/)nyu2_train/([^/]+)/(\d+)\.(jpe?g|png)$", re.IGNORECASE)
 _TEST = re.compile(r"(?:^|/)nyu2_test/(\d+)_(colors|depth)\.png$", re.IGNORECASE)
-_VISIT = re.compile(r"(?<=\d)[a-z]?(_out)?$")  # basement_0001a_out and 0001b_out are one room
-
-_SHAPE = (480, 640)
-_RIM = 8  # the photographs have a white border of 5-7 pixels
-_LENS = Lens(fx=518.86, fy=519.47, cx=325.58, cy=253.74)
 
 
 def _halves(files: list[File]) -> Iterator[Half]:
     for file in files:
         if match := _TRAIN.search(name := file.name):
             folder, frame, suffix = (part.lower() for part in match.groups())
-            split = training_split(_VISIT.sub("", folder))
+            split = room_split(folder)
             scene = f"nyu/nyu2_train/{folder}/{frame}"
             yield Half(scene, split, "depth" if suffix == "png" else "colour", file)
         elif match := _TEST.search(name):
@@ -35,7 +31,7 @@ def _decode(blobs: list[Blob], size: Size) -> Capture:
     photo, depth_file = blobs
     colour, codes = images.colour(photo), images.unchanged(depth_file)
     for blob, image in ((photo, colour), (depth_file, codes)):
-        if image.shape[:2] != _SHAPE:
+        if image.shape[:2] != SHAPE:
             raise UwgenError(
                 f"{blob.file} is {image.shape[1]}x{image.shape[0]}, but NYU frames are 640x480. "
                 "Restore the original file."
@@ -52,12 +48,12 @@ def _decode(blobs: list[Blob], size: Size) -> Capture:
     depth[codes == 0] = np.nan
     if is_test:
         depth[codes == 65535] = np.nan
-    return Capture(colour, depth, "axial", _LENS, _RIM)
+    return Capture(colour, depth, "axial", LENS, RIM)
 
 
 LAYOUT = Layout(
     label="nyu",
     title="NYU Depth v2",
-    usual_size=(_SHAPE[1] - 2 * _RIM, _SHAPE[0] - 2 * _RIM),
-    find=lambda files: pair(_halves(files), _decode),
+    usual_size=(SHAPE[1] - 2 * RIM, SHAPE[0] - 2 * RIM),
+    find=lambda files: [*pair(_halves(files), _decode), *nyu_hdf5.entries(files)],
 )

@@ -65,6 +65,11 @@ def is_hicrd(files: Sequence[File]) -> bool:
     return False
 
 
+def hicrd_key(stem: str) -> str:
+    """What the names of a photograph and its reference share."""
+    return names.without(_IN_HICRD, stem)
+
+
 def find_photos(files: Sequence[File], hicrd: bool) -> list[Photo]:
     located = {f: names.folder_and_stem(f) for f in files if f.suffix in images.SUFFIXES}
     top, below = names.below_common([folder for folder, _ in located.values()])
@@ -77,7 +82,7 @@ def find_photos(files: Sequence[File], hicrd: bool) -> list[Photo]:
         if _NOT_A_PHOTOGRAPH.search("/".join([*below[folder], stem])):
             continue
         role = place.role or ("clean" if _CLEAN.search(stem) else "underwater")
-        key = names.without(_IN_HICRD if hicrd else _IN_STEMS, stem) or "photo"
+        key = (hicrd_key(stem) if hicrd else names.without(_IN_STEMS, stem)) or "photo"
         scene = "/".join(
             ["hicrd" if hicrd else "photos", *place.path, key if place.pairs else stem]
         )

@@ -44,6 +44,8 @@ class Capture:
     lens: Lens | None = None
     rim: int = 0
     """Pixels to cut from each side."""
+    origin: Literal["source", "relative", "estimated", "assumed"] = "source"
+    """Whether the source gave metres, or else how they were come by."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Entry(NamedTuple):
     scene: str
     split: Split
     files: tuple[File, ...]
-    """Colour, then depth."""
+    """Colour, then depth, then whatever else depth needs."""
     decode: Callable[[list[Blob], Size], Capture]
     problem: str | None = None
     """Why it cannot be read, if the listing already shows that. It keeps its place in the plan."""
@@ -74,6 +76,11 @@ class Entry(NamedTuple):
     @property
     def source(self) -> str:
         return self.scene.partition("/")[0]
+
+    @property
+    def depth_name(self) -> str:
+        """What a message about its depth should name."""
+        return str(self.files[:2][-1]) if self.files else self.scene
 
     def read(self) -> list[Blob]:
         if self.problem:
@@ -91,7 +98,7 @@ class Layout(NamedTuple):
 
     label: str
     title: str
-    usual_size: Size
+    usual_size: Size | None
     find: Callable[[list[File]], Iterable[Entry]]
 
 

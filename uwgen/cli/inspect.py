@@ -1,0 +1,79 @@
+"""`uwgen inspect`."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from uwgen.cli.options import count, picture_option, recipe_from, source_options
+from uwgen.cli.running import splits
+
+_SCENES = 24
+_NAMED = 5
+
+
+@click.command(short_help="Show what a source or a dataset holds.")
+@picture_option("inspect.jpg")
+@source_options
+@click.option("--recipe", metavar="FILE|NAME", help="Settings in TOML, whose [source] is used.")
+@click.option(
+    "--limit",
+    type=int,
+    metavar="N",
+    help=f"Read only N scenes, spread evenly over the sources.  [default: {_SCENES}]",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, which names every file.")
+def inspect(sources: tuple[Path, ...], output: Path, as_json: bool, **options: Any) -> None:
+    """Show what a SOURCE or a dataset holds, and draw its depth over its colour.
+
+    It gives what was recognised, pairs and strays, sizes, depth in metres, holes and splits. It
+    ends non-zero if it met anything that would stop `uwgen render`.
+
+    \b
+    Example:
+      uwgen inspect kitchen.zip --depth-unit mm
+    """
+    recipe = recipe_from(**options)
+
+    from uwgen.jobs import inspection
+    from uwgen.jobs.preview import check_picture, write_picture
+
+    check_picture(output)
+    found = inspection.inspect(sources, recipe.source, options["limit"] or _SCENES)
+    if found.rows:
+        write_picture(output, found.rows)
+    facts = {**found.facts, "picture": str(output) if found.rows else None}
+    if as_json:
+        click.echo(json.dumps(facts, indent=2))
+    else:
+        for name, text in _lines(facts):
+            click.echo(f"{name:11} " + text.replace("\n", "\n" + " " * 12))
+    if facts["problems"] or facts.get("strays"):
+        raise SystemExit(1)
+
+
+def _lines(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, value in facts.items():
+        if value is None or (value == [] and name != "strays"):
+            continue
+        if name == "recognised":
+            yield name, " and ".join(count(n, f"{title} scene") for title, n in value.items())
+        elif name == "splits":
+            yield name, splits(value)
+        elif name == "depth":
+            yield name, "median {median:.3g} m, from {min:.3g} to {max:.3g} m".format(**value)
+        elif name == "holes":
+            yield name, "{mean:.1%} of pixels, and {max:.1%} at worst".format(**value)
+        elif isinstance(value, dict):
+            yield name, _some([f"{key} ({n:,})" for key, n in value.items()], ", ", 2 * _NAMED)
+        elif isinstance(value, list):
+            yield name, _some(value, "\n", len(value) if name == "problems" else _NAMED) or "none"
+        else:
+            yield name, f"{value:,}" if isinstance(value, int) else value
+
+
+def _some(texts: list[str], separator: str, most: int) -> str:
+    more = [f"and {len(texts) - most:,} more"] if len(texts) > most else []
+    return separator.join(texts[:most] + more)

@@ -1,0 +1,198 @@
+"""What a source or a dataset holds, as facts that can be printed and a picture."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uwgen import sheet
+from uwgen.dataset.layout import GROUP
+from uwgen.dataset.reader import open_dataset
+from uwgen.errors import UwgenError
+from uwgen.source_settings import SourceSettings
+from uwgen.sources import TITLES, photos, survey
+from uwgen.sources.framing import frame
+from uwgen.sources.recognition import NoDepthError
+from uwgen.sources.units import UnknownUnitError
+
+_SHOWN = 6
+_ANY_SPAN = (1.0, 10.0)
+_PICTURE_SIDE = 640
+
+
+@dataclass
+class Inspection:
+    facts: dict[str, Any]
+    """docs/inspecting.md describes each key."""
+    rows: list[list[sheet.Image]] = field(default_factory=list)
+
+
+def inspect(sources: Sequence[Path], settings: SourceSettings, limit: int) -> Inspection:
+    """Everything is listed, and `limit` scenes are read."""
+    if len(sources) == 1 and (sources[0] / GROUP).is_dir():
+        return _dataset(sources[0], limit)
+    try:
+        return _scenes(sources, settings, limit)
+    except UnknownUnitError as error:  # the pairs and their alignment can still be seen
+        relative = settings.model_copy(update={"depth_range": _ANY_SPAN, "depth_unit": None})
+        found = _scenes(sources, relative, limit, metric=False)
+        found.facts.update(notes=[], depth=None, problems=[*found.facts["problems"], str(error)])
+        return found
+    except NoDepthError:
+        if settings != SourceSettings() or not all(
+            s.is_dir() or s.suffix == ".zip" for s in sources
+        ):
+            raise
+        return _photos(sources, limit)
+
+
+def _scenes(
+    sources: Sequence[Path], settings: SourceSettings, limit: int, metric: bool = True
+) -> Inspection:
+    found = survey(sources, settings)
+    whole = [entry for entry in found.entries if not entry.problem]
+    read = [whole[n] for n in sheet.spread(len(whole), limit)]
+    shown = {read[n].scene for n in sheet.spread(len(read), _SHOWN)}
+    depths, sizes, problems, rows = _Depths(), [], [], []
+    for entry in read:
+        try:
+            capture = entry.decode(entry.read(), (640, 480))
+            height, width = capture.colour.shape[:2]
+            shrink = min(_PICTURE_SIDE / max(width, height), 1)
+            size = max(round(width * shrink), 1), max(round(height * shrink), 1)
+            scene = frame(capture, size, entry.depth_name)
+        except UwgenError as error:
+            problems.append(str(error))
+            continue
+        depths.add(capture.depth, np.isnan(capture.depth))
+        sizes.append(f"{width}x{height}")
+        if entry.scene in shown:
+            rows.append(_tiles(entry.scene, scene.clean, scene.range, scene.valid, metric))
+    facts = {
+        "kind": "rgbd",
+        "recognised": _tally(TITLES[entry.source] for entry in found.entries),
+        "notes": found.notes,
+        "pairs": len(whole),
+        "strays": [entry.problem for entry in found.entries if entry.problem],
+        "unused": list(map(str, found.unused)),
+        "splits": _tally(entry.split for entry in whole),
+        "read": len(read),
+        "sizes": _tally(sizes),
+        **depths.facts(),
+        "problems": problems,
+    }
+    return Inspection(facts, rows)
+
+
+def _photos(sources: Sequence[Path], limit: int) -> Inspection:
+    found = photos.list_photos(*sources)
+    read = [found[n] for n in sheet.spread(len(found), limit)]
+    sizes, problems, tiles = [], [], list[sheet.Image]()
+    for photo in read:
+        for role in photos.ROLES:
+            try:
+                if file := getattr(photo, role):
+                    image = photos.read_photo(file)
+                    sizes.append(f"{image.shape[1]}x{image.shape[0]}")
+                    if len(tiles) < 4 * _SHOWN:
+                        tiles.append(sheet.tile(image, f"{role}: {photo.scene}"))
+            except UwgenError as error:
+                problems.append(str(error))
+    facts = {
+        "kind": "photos",
+        "recognised": {"photographed": len(found)},
+        "notes": ["No depth was found. `ingest` packs these, and `render` needs --depth-model."],
+        "underwater": sum(bool(photo.underwater) for photo in found),
+        "clean": sum(bool(photo.clean) for photo in found),
+        "pairs": sum(bool(photo.underwater and photo.clean) for photo in found),
+        "splits": _tally(photo.split for photo in found),
+        "read": len(read),
+        "sizes": _tally(sizes),
+        "problems": problems,
+    }
+    return Inspection(facts, sheet.in_rows(tiles, 4))
+
+
+def _dataset(path: Path, limit: int) -> Inspection:
+    dataset = open_dataset(path)
+    manifest, counts = dataset.manifest, dataset.manifest["counts"]
+    facts = {
+        "kind": f"{manifest['kind']} dataset",
+        "recognised": {TITLES.get(label, label): n for label, n in manifest["scenes"].items()},
+        **{
+            key: counts[key]
+            for key in ("samples", *photos.ROLES, "pairs", "water")
+            if key in counts
+        },
+        "splits": counts["split"],
+        "skipped": list(manifest["skipped"].values()),
+        "digest": manifest["digest"],
+        "problems": [],
+    }
+    if manifest["kind"] == "photos":
+        sizes = Counter[str]()
+        for name, array in manifest["arrays"].items():
+            sizes[name.partition("/")[2]] += array["samples"]
+        roles = [role for role in photos.ROLES if counts[role]]
+        dataset = open_dataset(path, arrays=roles if counts["pairs"] else roles[:1])
+        tiles = [
+            sheet.tile(image, f"{role}: {dataset.row(n)['scene']}")
+            for n in sheet.spread(len(dataset), min(limit, 2 * _SHOWN))
+            for role, image in dataset[n].items()
+        ]
+        return Inspection(facts | {"sizes": dict(sizes.most_common())}, sheet.in_rows(tiles, 4))
+
+    read, depths, rows = sheet.spread(len(dataset), limit), _Depths(), []
+    shown = {read[n] for n in sheet.spread(len(read), _SHOWN)}
+    for n in read:
+        sample, row = dataset[n], dataset.row(n)
+        depth, valid = sample["depth"], sample["valid"]
+        depths.add(np.where(valid, depth, np.nan), ~valid)
+        if n in shown:
+            underwater = sheet.tile(sample["ground_truth"], f"underwater, {row['water']}")
+            rows.append([*_tiles(row["scene"], sample["clean"], depth, valid), underwater])
+    facts |= {
+        "origin": _tally(dataset.table["depth_origin"].to_pylist()),
+        "read": len(read),
+        "sizes": {f"{manifest['width']}x{manifest['height']}": counts["samples"]},
+        **depths.facts(),
+    }
+    return Inspection(facts, rows)
+
+
+class _Depths:
+    def __init__(self) -> None:
+        self._spans: list[NDArray[Any]] = []
+        self._holes: list[float] = []
+
+    def add(self, metres: NDArray[Any], holes: NDArray[np.bool_]) -> None:
+        self._spans.append(np.percentile(metres[np.isfinite(metres)], [0, 50, 100]))
+        self._holes.append(float(holes.mean()))
+
+    def facts(self) -> dict[str, Any]:
+        if not self._spans:
+            return {"depth": None, "holes": None}
+        low, middle, high = np.array(self._spans, float).T
+        return {
+            "depth": {"min": low.min(), "median": float(np.median(middle)), "max": high.max()},
+            "holes": {"mean": float(np.mean(self._holes)), "max": max(self._holes)},
+        }
+
+
+def _tiles(
+    name: str,
+    colour: sheet.Image,
+    depth: NDArray[Any],
+    valid: NDArray[np.bool_],
+    metric: bool = True,
+) -> list[sheet.Image]:
+    ranges = sheet.range_tile(depth, valid, label=None if metric else "depth, unit unknown")
+    return [sheet.tile(colour, name), ranges, sheet.overlay_tile(colour, depth, valid)]
+
+
+def _tally(names: Iterable[Any]) -> dict[str, int]:
+    return dict(Counter(names).most_common())

@@ -1,0 +1,103 @@
+"""HICRD's restored references as clean scenes. It has no depth, but it has measured water."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from uwgen.errors import UwgenError
+from uwgen.source_settings import SourceSettings
+from uwgen.sources import images, names, photos
+from uwgen.sources.files import File
+from uwgen.sources.scene import Blob, Capture, Entry, Size
+from uwgen.spreadsheet import numbers, read_sheets
+
+_DISTANCE = 2.0  # metres, about how far the camera was held from the reef
+_FARTHEST = 100
+_SITE = re.compile(r"site_?0*(\d+)")
+_TABLES = ("csv", "xlsx")
+_KD = re.compile(r"ramses|ed_profile|(?<![a-z])kd(?![a-z])")
+_CAMERA = re.compile(r"response|cmv2000|ximea")
+_UNITS = {"mm": 0.001, "cm": 0.01}
+
+
+def entries(files: Sequence[File], settings: SourceSettings) -> tuple[list[Entry], list[str]]:
+    """The scenes, and lines that say how they are read."""
+    listed = _distances(settings.distances) if settings.distances else {}
+    found, usual = [], 0
+    for scene, split, _, clean in photos.find_photos(files, hicrd=True):
+        if clean:
+            stem = names.folder_and_stem(clean)[1]
+            distance = listed.get(photos.hicrd_key(stem))
+            usual += distance is None
+            site = f"site{match[1]}" if (match := _SITE.search(stem)) else None
+            decode, stamp = partial(_decode, distance or _DISTANCE), str(distance or _DISTANCE)
+            found.append(Entry(scene, split, (clean,), decode, stamp=stamp, site=site))
+    if not found:
+        raise UwgenError(
+            f"{files[0]} and the files with it hold none of HICRD's references. Add trainB, "
+            "trainB_paired or testB; the raw photographs are for `uwgen ingest`."
+        )
+    if listed and usual == len(found):
+        raise UwgenError(
+            f"{settings.distances} names none of the references, such as {found[0].files[0]}. "
+            "Give each row a file name and a distance in metres."
+        )
+    note = f"HICRD has no depth, so {usual:,} of {len(found):,} references are at {_DISTANCE:g} m"
+    return found, [note + (f", and the rest as {settings.distances} says." if listed else ".")]
+
+
+def metadata(files: Sequence[File]) -> tuple[File | None, File | None]:
+    """The tables of Kd or irradiance, and of the camera's response."""
+    tables = [(f, names.folder_and_stem(f)[1]) for f in files if f.suffix in _TABLES]
+    tables = [(file, stem) for file, stem in tables if not stem.startswith("~$")]  # Excel's lock
+    kd, camera = ([file for file, stem in tables if kind.search(stem)] for kind in (_KD, _CAMERA))
+    for found, option in ((kd, "--water"), (camera, "--camera")):
+        if len(found) > 1:
+            raise UwgenError(f"{found[0]} and {found[1]} are both metadata. Choose with {option}.")
+    return next(iter(kd), None), next(iter(camera), None)
+
+
+def _decode(distance: float, blobs: list[Blob], size: Size) -> Capture:
+    colour = images.colour(blobs[0])
+    return Capture(
+        colour, np.full(colour.shape[:2], distance, np.float32), "axial", origin="assumed"
+    )
+
+
+def _distances(path: Path) -> dict[str, float]:
+    """Each row names a photograph or its reference, and gives its distance."""
+    listed: dict[str, float] = {}
+    for rows in read_sheets(str(path), File(str(path)).read()).values():
+        column, unit = None, 1.0
+        for row, values in zip(rows, numbers(str(path), rows), strict=True):
+            cells = [cell.lower() for cell in row]
+            known = {n: value for n, value in enumerate(values) if value is not None}
+            headed = [n for n, cell in enumerate(cells) if "dist" in cell]
+            if not known and headed and len(cells) > 1:
+                column = headed[0]
+                unit = next(
+                    (u for n, u in _UNITS.items() if names.words(n).search(cells[column])), 1
+                )
+                continue
+            texts = [cell for n, cell in enumerate(cells) if n not in known and cell]
+            name = next(
+                (text for text in texts if re.search(r"(good|best|ref|bad)_?\d", text)), None
+            )
+            if name is None:
+                continue
+            only = next(iter(known)) if len(known) == 1 else -1
+            distance = known.get(only if column is None else column)
+            if distance is None or not 0 < (distance := distance * unit) <= _FARTHEST:
+                raise UwgenError(
+                    f"{path} gives {name} no one distance from 0 to {_FARTHEST} m. Put it in a "
+                    "column headed 'distance'."
+                )
+            stem = re.sub(r".*[/\\]|\.[a-z]+$", "", name)
+            if listed.setdefault(photos.hicrd_key(stem), distance) != distance:
+                raise UwgenError(f"{path} gives {name} two distances. Remove one.")
+    if not listed:
+        raise UwgenError(f"{path} lists no distances. Give each row a file name and its metres.")
+    return listed

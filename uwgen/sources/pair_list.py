@@ -1,0 +1,121 @@
+"""A list of colour and depth files, as CSV, xlsx or Parquet."""
+
+import io
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from uwgen.errors import UwgenError
+from uwgen.sources import depth_files, images, names, pairing
+from uwgen.sources.files import File
+from uwgen.sources.scene import Half, Split
+from uwgen.spreadsheet import Rows, read_sheets
+
+SUFFIXES = frozenset({"csv", "tsv", "txt", "xlsx", "parquet"})
+
+_FILES = images.SUFFIXES | depth_files.SUFFIXES
+_SPLIT = names.words("split|subset|partition")
+_LOOKED_FOR = 20
+
+
+class Listed(NamedTuple):
+    colour: File | None
+    depth: File | None
+    split: Split | None
+
+
+def read_pairs(path: Path) -> list[Listed]:
+    """Paths start from the list's folder, one above it, or the working folder."""
+    data = File(str(path)).read()
+    is_parquet = path.suffix.lower() == ".parquet"
+    sheets = [_parquet(path, data)] if is_parquet else read_sheets(str(path), data).values()
+    cells = list(dict.fromkeys(pair for rows in sheets for pair in _cells(path, rows)))
+    if not cells:
+        raise UwgenError(
+            f"{path} lists no image files. Give it columns headed rgb and depth, of paths that end "
+            "in .png, .jpg or the like."
+        )
+    some = [name for pair in cells[:_LOOKED_FOR] for name in pair[:2] if name]
+    bases = [*path.absolute().parents[:2], Path.cwd()]
+    base = max(bases, key=lambda base: sum((base / name).is_file() for name in some))
+    if not any((base / name).is_file() for name in some):
+        raise UwgenError(f"{path} lists {some[0]}, which is not in {base}. Correct the paths.")
+
+    def locate(name: str) -> File | None:
+        return File(os.path.normpath(os.path.join(base, name))) if name else None  # noqa: PTH118
+
+    return [Listed(locate(colour), locate(depth), split) for colour, depth, split in cells]
+
+
+def halves(pairs: list[Listed], label: str) -> Iterator[Half]:
+    """A scene is named after its photograph, as it would be in a folder."""
+    by_file = {n.file: n for n in pairing.name_files(f for pair in pairs for f in pair[:2] if f)}
+    named = []
+    for colour, depth, split in pairs:
+        one = by_file[next(filter(None, (colour, depth)))]
+        one = one._replace(split=split or one.split)
+        named += [one._replace(role="colour")] if colour else []
+        named += [one._replace(role="depth", file=depth)] if depth else []
+    return pairing.as_halves(named, label)
+
+
+def _cells(path: Path, rows: Rows) -> Iterator[tuple[str, str, Split | None]]:
+    body = [row for row in rows if any(map(_is_file, row))]
+    if not body:
+        return
+    # A title, units or notes may come above the list, or between its header and its rows.
+    above = [[cell.lower() for cell in row] for row in rows[: rows.index(body[0])]]
+    header = max(above, key=lambda row: sum(map(_is_heading, row)), default=[])
+    columns = sorted({n for row in body for n, cell in enumerate(row) if _is_file(cell)})
+    colour, depth = _choose(path, header, body[0], columns)
+    split = next((n for n, cell in enumerate(header) if _SPLIT.search(cell)), None)
+    for row in body:
+        cells = dict(enumerate(row))
+        stated = "" if split is None else cells.get(split, "")
+        if stated and not names.named_split([stated.lower()]):
+            raise UwgenError(f"{path} has the split {stated!r}. Use train, val or test.")
+        one, other = (cells.get(n, "").replace("\\", "/") for n in (colour, depth))
+        if one or other:
+            yield one, other, names.named_split([stated.lower()])
+
+
+def _choose(path: Path, header: list[str], first: list[str], columns: list[int]) -> tuple[int, int]:
+    """The columns of colour and of depth: by their headings, their files' names or their order."""
+    for row in (header, [cell.lower() for cell in first]):
+        texts = {n: row[n] for n in columns if n < len(row)}
+        depth = [n for n, text in texts.items() if _is_depth(text)]
+        others = [n for n in columns if n not in depth]
+        colour = [n for n in others if pairing.COLOUR.search(texts.get(n, ""))] or others
+        if len(depth) == len(colour) == 1:
+            return colour[0], depth[0]
+    if len(columns) != 2:
+        raise UwgenError(
+            f"{path} has {len(columns)} column(s) of files, which do not show where colour and "
+            "depth are. Head one column rgb and one depth."
+        )
+    return columns[0], columns[1]
+
+
+def _is_file(cell: str) -> bool:
+    return "." in cell and cell.rpartition(".")[2].lower() in _FILES
+
+
+def _is_depth(text: str) -> bool:
+    return bool(pairing.DEPTH.search(text)) or text.rpartition(".")[2] in depth_files.SUFFIXES
+
+
+def _is_heading(cell: str) -> bool:
+    return any(word.search(cell) for word in (pairing.COLOUR, pairing.DEPTH, _SPLIT))
+
+
+def _parquet(path: Path, data: bytes) -> Rows:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        table = pq.ParquetFile(io.BytesIO(data)).read()
+    except (OSError, pa.ArrowException):
+        raise UwgenError(f"{path} is not a whole Parquet file. Save it again.") from None
+    rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    return [table.column_names, *([c if isinstance(c, str) else "" for c in row] for row in rows)]
