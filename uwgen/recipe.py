@@ -1,8 +1,6 @@
 """Recipes: every setting that decides a dataset's pixels, read from TOML and validated."""
 
-import difflib
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -11,16 +9,12 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from uwgen import limits, resources
 from uwgen.errors import UwgenError
+from uwgen.optics import settings_file
 from uwgen.optics.settings import ParticleSettings, Settings, WaterSettings
-from uwgen.optics.types import COMMON_TYPES, parse_types
+from uwgen.optics.settings_file import Types, any_case, or_switch
+from uwgen.optics.types import COMMON_TYPES
 from uwgen.optics.water import Model
 from uwgen.source_settings import SourceSettings
-
-_MAX_BYTES = 1_000_000
-
-
-def _types(value: Any) -> tuple[str, ...]:
-    return parse_types(value if isinstance(value, list | tuple) else str(value))
 
 
 def _size(value: Any) -> tuple[int, int]:
@@ -33,18 +27,12 @@ def _size(value: Any) -> tuple[int, int]:
     return width, height
 
 
-_any_case = BeforeValidator(
-    lambda value: value.strip().lower() if isinstance(value, str) else value
-)
-_or_switch = BeforeValidator(lambda value: {"enabled": value} if isinstance(value, bool) else value)
-
-
 class Recipe(Settings):
     """docs/recipes.md describes each key."""
 
-    jerlov: Annotated[tuple[str, ...], BeforeValidator(_types)] | None = None
-    model: Annotated[Model, _any_case] = "physical"
-    range: Annotated[Literal["auto", "metric"], _any_case] = "auto"
+    jerlov: Types | None = None
+    model: Annotated[Model, any_case] = "physical"
+    range: Annotated[Literal["auto", "metric"], any_case] = "auto"
     seed: Annotated[int, Field(strict=True, ge=0, lt=2**63)] = 0
     variants: Annotated[int, Field(strict=True, ge=1, le=1_000_000)] = 1
     size: Annotated[tuple[int, int], BeforeValidator(_size)] | None = None
@@ -52,10 +40,14 @@ class Recipe(Settings):
     scale_factor: Annotated[float, Field(strict=True, ge=1e-5, le=1)] = limits.DEPTH_UNIT
     source: SourceSettings = SourceSettings()
     water: WaterSettings = WaterSettings()
-    particles: Annotated[ParticleSettings, _or_switch] = ParticleSettings()
+    particles: Annotated[ParticleSettings, or_switch] = ParticleSettings()
 
     @model_validator(mode="after")
     def _types_have_an_effect(self) -> Self:
+        if self.jerlov and self.water.kd:
+            raise ValueError(
+                "a measured Kd takes the place of a Jerlov type; give only one of them"
+            )
         if self.jerlov and not self.water.needs_type:
             raise ValueError(
                 "[water] sets beta, alpha, veil and light, which leaves nothing for a Jerlov type "
@@ -65,10 +57,8 @@ class Recipe(Settings):
 
     @property
     def waters(self) -> tuple[str, ...]:
-        """The Jerlov types to draw from, or the name of the recipe's own medium."""
-        if self.water.needs_type:
-            return self.jerlov or COMMON_TYPES
-        return (self.water.name or "custom",)
+        """The names to draw among: measured sites, the recipe's own medium, or Jerlov types."""
+        return self.water.own_names or self.jerlov or COMMON_TYPES
 
 
 def shipped() -> dict[str, Path]:
@@ -80,6 +70,10 @@ def load_recipe(source: str | Path | None = None, options: Mapping[str, Any] = {
     values = {} if source is None else _read(str(source))
     if source is not None and not values:
         raise UwgenError(f"{source} sets nothing. Check the file, or leave out --recipe.")
+    if "kd" in options.get("water", {}):  # an option's choice of water replaces the recipe's
+        values.pop("jerlov", None)
+    if "jerlov" in options and isinstance(values.get("water"), dict):
+        values["water"].pop("kd", None)
     for key, value in options.items():
         below = values.get(key)
         values[key] = (
@@ -98,45 +92,20 @@ def _read(source: str) -> dict[str, Any]:
         raise UwgenError(
             f"{source} is not a recipe file. Give a TOML file, or one of: {', '.join(shipped())}."
         )
-    if path.stat().st_size > _MAX_BYTES:
-        raise UwgenError(f"{path} is over 1 MB, too large for a recipe. Check the path.")
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise UwgenError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UwgenError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+    values = settings_file.read(path)
+    if isinstance(table := values.get("source"), dict) and isinstance(table.get("distances"), str):
+        table["distances"] = path.parent / table["distances"]
+    return values
 
 
 def _explain(problem: Mapping[str, Any], source: object, options: Mapping[str, Any]) -> str:
-    where = problem["loc"]
-    key = ".".join(map(str, where))
-    if problem["type"] == "extra_forbidden":
-        return f"{source}: unknown key '{key}'. Did you mean '{_nearest(key)}'?"
-    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
-    if problem["type"] == "model_type":
-        message = f"this must be a table, headed [{key}]"
-    if len(where) == 1 and key in options:
-        return f"--{key}: {message}."
+    """A value that an option gave is blamed on that option."""
+    where, given = problem["loc"], options
     if where[:1] == ("source",) and "source" in options:
-        if len(where) == 1:
-            return f"{message}."
-        if where[1] in options["source"]:
-            return f"--{where[1].replace('_', '-')}: {message}."
-    return ": ".join(filter(None, [str(source or ""), key, message])) + "."
-
-
-def _nearest(key: str) -> str:
-    """The known key that is most like this one, whichever table it was put in."""
-    known = [
-        *Recipe.model_fields,
-        *(f"source.{name}" for name in SourceSettings.model_fields),
-        *(f"water.{name}" for name in WaterSettings.model_fields),
-        *(f"particles.{name}" for name in ParticleSettings.model_fields),
-    ]
-
-    def likeness(other: str) -> list[float]:
-        pairs = [(key.rpartition(".")[2], other.rpartition(".")[2]), (key, other)]
-        return [difflib.SequenceMatcher(None, a.lower(), b).ratio() for a, b in pairs]
-
-    return max(known, key=likeness)
+        where, given = where[1:], options["source"]
+        if not where:
+            return settings_file.explain({**problem, "loc": ()}, None, Recipe)
+    if len(where) == 1 and where[0] in given and problem["type"] != "extra_forbidden":
+        option = f"--{where[0].replace('_', '-')}"
+        return settings_file.explain({**problem, "loc": (option,)}, None, Recipe)
+    return settings_file.explain(problem, source, Recipe)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
 from uwgen.optics.settings import Settings
+from uwgen.optics.settings_file import any_case
 
 Format = Literal[
     "rgbd", "inverse", "tum", "sunrgbd", "7scenes", "kitti", "middlebury", "nyu", "make3d", "hicrd"
@@ -42,7 +43,7 @@ def _range(value: Any) -> tuple[float, float]:
 class SourceSettings(Settings):
     """docs/sources.md describes each key."""
 
-    format: Annotated[Format, BeforeValidator(lambda name: str(name).strip().lower())] | None = None
+    format: Annotated[Format, any_case] | None = None
     depth_unit: Annotated[float, BeforeValidator(_unit)] | None = None
     depth_range: Annotated[tuple[float, float], BeforeValidator(_range)] | None = None
     fov: Annotated[float, Field(strict=True, ge=1, le=170)] | None = None

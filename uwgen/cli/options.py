@@ -21,6 +21,13 @@ def _choice(*names: str) -> click.Choice[str]:
 
 _DEPTH_MODEL = "depth-anything/Depth-Anything-V2-Small-hf"
 
+camera_option = click.option(
+    "--camera",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="A camera's spectral response, as CSV or xlsx.  [default: a generic camera]",
+)
+
 _SOURCE_OPTIONS = (
     click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=click.Path(path_type=Path)),
     click.option(
@@ -61,6 +68,13 @@ _OPTIONS = (
         multiple=True,
         help=f"Water types, such as IB, IB,3C or all: {', '.join(TYPES)}.  [default: I to 5C]",
     ),
+    click.option(
+        "--water",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help="A Kd spectrum or irradiance profiles (CSV or xlsx), or a water profile (TOML).",
+    ),
+    camera_option,
     click.option(
         "--recipe",
         metavar="FILE|NAME",
@@ -128,14 +142,16 @@ def picture_option(default: str) -> Callable[[F], F]:
 def recipe_from(
     recipe: str | None = None, particles: bool | None = None, **options: Any
 ) -> "Recipe":
+    from uwgen.optics.measured import water_options
     from uwgen.recipe import load_recipe
     from uwgen.source_settings import SourceSettings
 
     given = {key: value for key, value in options.items() if value not in (None, ())}
     if source := {key: given.pop(key) for key in SourceSettings.model_fields if key in given}:
         given["source"] = source
+    given = water_options(given.pop("water", None), given.pop("camera", None)) | given
     if particles is not None:
-        given["particles"] = {"enabled": particles}
+        given["particles"] = given.get("particles", {}) | {"enabled": particles}
     return load_recipe(recipe, given)
 
 

@@ -119,6 +119,8 @@ def _show(key: str, value: Any) -> str:
     separator = {"recipe.size": "x", "recipe.jerlov": ","}.get(key)
     if separator and isinstance(value, list):
         return separator.join(map(str, value))
+    if value and key.startswith(("recipe.water.kd", "recipe.water.camera")):
+        return "a measurement"
     return "none" if value is None else json.dumps(value)
 
 

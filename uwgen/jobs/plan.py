@@ -17,7 +17,7 @@ from uwgen.optics import spectra
 from uwgen.optics.water import Water
 from uwgen.recipe import Recipe
 from uwgen.sheet import spread
-from uwgen.sources import estimator, load_scene, survey, usual_size
+from uwgen.sources import estimator, hicrd, load_scene, survey, usual_size
 from uwgen.sources.scene import Entry, Size
 
 
@@ -32,6 +32,9 @@ class Plan(Job):
     def make(cls, sources: Sequence[Path], recipe: Recipe, backend: str = "auto") -> "Plan":
         found = survey(sources, recipe.source)
         entries, size = found.entries, recipe.size or usual_size(found.entries)
+        if not recipe.jerlov and any(entry.source == "hicrd" for entry in entries):
+            water, notes = hicrd.own_water(found.tables, recipe.water)
+            recipe, found.notes = recipe.model_copy(update={"water": water}), found.notes + notes
         entries = [entries[n] for n in spread(len(entries), recipe.limit or len(entries))]
         if len(entries) * recipe.variants > limits.MAX_SAMPLES:
             raise UwgenError(

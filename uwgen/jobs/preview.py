@@ -6,7 +6,7 @@ from uwgen import backends, sheet
 from uwgen.dataset import durable
 from uwgen.errors import UwgenError
 from uwgen.jobs.plan import Plan
-from uwgen.jobs.samples import Variants
+from uwgen.jobs.samples import Variants, waters_of
 from uwgen.sources import load_scene
 
 MOST_TILES = 600
@@ -20,7 +20,7 @@ def write_preview(plan: Plan, path: Path) -> int:
     """Write the sheet, and return the number of waters that it shows for each scene."""
     check_picture(path)
     recipe = plan.recipe
-    types = len(recipe.waters)
+    types = max(len(waters_of(entry, recipe)) for entry in plan.entries)
     waters = types * -(-max(recipe.variants, _FEWEST_WATERS) // types)
     if waters * len(plan.entries) > MOST_TILES:
         raise UwgenError(
@@ -33,7 +33,8 @@ def write_preview(plan: Plan, path: Path) -> int:
         variants = Variants(entry, scene, recipe)
         tiles = [sheet.tile(scene.clean, entry.scene), sheet.range_tile(scene.range, scene.valid)]
         clearest_first = sorted(
-            range(waters), key=lambda n: recipe.waters.index(variants.waters[n % types])
+            range(waters),
+            key=lambda n: recipe.waters.index(variants.waters[n % len(variants.waters)]),
         )
         for variant, (_, truth) in backends.load(plan.backend).stream(
             map(variants.draw, clearest_first)

@@ -25,6 +25,11 @@ class Variant:
     depth: NDArray[np.uint16]
 
 
+def waters_of(entry: Entry, recipe: Recipe) -> tuple[str, ...]:
+    """A scene from a measured site keeps that site's water."""
+    return (entry.site,) if entry.site in recipe.water.own_names else recipe.waters
+
+
 class Variants:
     """One decoded scene in any number of waters."""
 
@@ -32,7 +37,7 @@ class Variants:
         self._entry, self._scene, self._recipe = entry, scene, recipe
         self._sampler = Sampler(recipe.water, recipe.particles, recipe.model)
         self._median = metering.median_range(scene.range) if recipe.range == "auto" else None
-        self.waters = Draws(recipe.seed, entry.scene).shuffled(recipe.waters)
+        self.waters = Draws(recipe.seed, entry.scene).shuffled(waters_of(entry, recipe))
         """The type of each variant in turn: a scene meets every type before any comes again."""
 
     def draw(self, variant: int) -> tuple[Variant, Work]:

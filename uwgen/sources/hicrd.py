@@ -8,16 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from uwgen.errors import UwgenError
+from uwgen.optics.measured import read_camera, read_kd
+from uwgen.optics.settings import WaterSettings
 from uwgen.source_settings import SourceSettings
 from uwgen.sources import images, names, photos
 from uwgen.sources.files import File
 from uwgen.sources.scene import Blob, Capture, Entry, Size
 from uwgen.spreadsheet import numbers, read_sheets
 
+TABLES = ("csv", "xlsx")
+
+_DIVES = (3, 9)  # metres; the deepest dive at each site reached 6 to 11
 _DISTANCE = 2.0  # metres, about how far the camera was held from the reef
 _FARTHEST = 100
 _SITE = re.compile(r"site_?0*(\d+)")
-_TABLES = ("csv", "xlsx")
 _KD = re.compile(r"ramses|ed_profile|(?<![a-z])kd(?![a-z])")
 _CAMERA = re.compile(r"response|cmv2000|ximea")
 _UNITS = {"mm": 0.001, "cm": 0.01}
@@ -49,15 +53,29 @@ def entries(files: Sequence[File], settings: SourceSettings) -> tuple[list[Entry
     return found, [note + (f", and the rest as {settings.distances} says." if listed else ".")]
 
 
-def metadata(files: Sequence[File]) -> tuple[File | None, File | None]:
-    """The tables of Kd or irradiance, and of the camera's response."""
-    tables = [(f, names.folder_and_stem(f)[1]) for f in files if f.suffix in _TABLES]
-    tables = [(file, stem) for file, stem in tables if not stem.startswith("~$")]  # Excel's lock
-    kd, camera = ([file for file, stem in tables if kind.search(stem)] for kind in (_KD, _CAMERA))
-    for found, option in ((kd, "--water"), (camera, "--camera")):
-        if len(found) > 1:
-            raise UwgenError(f"{found[0]} and {found[1]} are both metadata. Choose with {option}.")
-    return next(iter(kd), None), next(iter(camera), None)
+def own_water(tables: Sequence[File], water: WaterSettings) -> tuple[WaterSettings, list[str]]:
+    """Fill in from HICRD's metadata what `water` leaves open, and say what was used."""
+    given, notes = water.model_dump(exclude_unset=True), []
+    if water.needs_type and (file := _table(tables, _KD, "--water")):
+        given = {"depth": _DIVES, **given, "kd": read_kd(str(file), file.read())}
+        notes.append(f"The water of {', '.join(given['kd'])} is from {file}.")
+    elif not given.keys() - {"camera"}:
+        raise UwgenError(
+            "HICRD's metadata is not among the sources, so its water is unknown. Put "
+            "HI_RAMSES_Ed_profiles.xlsx in its folder, or give --jerlov or --water."
+        )
+    if given.get("kd") and not water.camera and (file := _table(tables, _CAMERA, "--camera")):
+        given["camera"] = read_camera(str(file), file.read())
+        notes.append(f"The camera is from {file}.")
+    return WaterSettings.model_validate(given), notes
+
+
+def _table(tables: Sequence[File], kind: re.Pattern[str], option: str) -> File | None:
+    stems = {file: names.folder_and_stem(file)[1] for file in tables}
+    found = [f for f, stem in stems.items() if kind.search(stem) and stem[0] != "~"]  # Excel's lock
+    if len(found) > 1:
+        raise UwgenError(f"{found[0]} and {found[1]} are both metadata. Choose one with {option}.")
+    return next(iter(found), None)
 
 
 def _decode(distance: float, blobs: list[Blob], size: Size) -> Capture:

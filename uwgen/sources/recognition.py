@@ -47,6 +47,8 @@ class Survey:
     notes: list[str] = field(default_factory=list)
     """What the user should know of how they are read."""
     unused: list[File] = field(default_factory=list)
+    tables: list[File] = field(default_factory=list)
+    """Those that came with HICRD, which may describe its water."""
 
     def add(self, entries: list[Entry], notes: list[str]) -> None:
         self.entries += entries
@@ -65,12 +67,14 @@ def survey(sources: Sequence[Path], settings: SourceSettings) -> Survey:
     else:
         found, loose = _with_depth(listings, listed, settings)
 
+    has_hicrd = any(entry.source == "hicrd" for entry in found.entries)
     used = {file[:2] for entry in found.entries for file in entry.files}
     for source, listing in listings.items():
         unused = [file for file in listing if file[:2] not in used]
         found.unused += unused
-        beside_hicrd = any(e.source == "hicrd" for e in found.entries[:1]) and listing
-        if len(unused) == len(listing) and not beside_hicrd:
+        tables = [file for file in unused if has_hicrd and file.suffix in hicrd.TABLES]
+        found.tables += tables
+        if len(unused) == len(listing) and not (has_hicrd and (tables or photos.is_hicrd(unused))):
             raise UwgenError(_unrecognised(source, listing, settings))
     if all(entry.problem for entry in found.entries):
         raise NoDepthError(
