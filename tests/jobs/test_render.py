@@ -14,6 +14,7 @@ from tests import reference, samples
 from tests.jobs.helpers import contents, digest
 from uwgen.dataset import layout, shards
 from uwgen.jobs import cluster
+from uwgen.sources import files
 
 
 def test_the_digest_ignores_paths_packaging_and_shard_size(render, nyu, tmp_path, monkeypatch):
@@ -174,3 +175,17 @@ def test_workers_are_capped_by_cores_and_by_memory(monkeypatch):
     )
     workers, line = cluster.fit_workers(64, 10**12)
     assert workers == 1 and "memory" in line
+
+
+def test_a_zips_index_is_read_once_for_all_shards(render, tmp_path):
+    archive = samples.zip_folder(samples.write_rgbd(tmp_path / "in", 12), tmp_path / "in.zip")
+    before = files._zip_index.cache_info().misses
+    assert "3 shards" in render(archive, "--depth-unit", "mm")
+    assert files._zip_index.cache_info().misses == before + 1
+
+
+def test_a_dataset_inside_its_source_is_not_taken_for_scenes(render, tmp_path):
+    samples.write_rgbd(tmp_path)
+    render(tmp_path, "--depth-unit", "mm")
+    assert "2 already there" in render(tmp_path, "--depth-unit", "mm")
+    assert "source.depth_unit: 0.001 there" in render(tmp_path, "--depth-unit", "cm", fails=True)
