@@ -1,6 +1,7 @@
 """Running tasks on a local Dask cluster."""
 
 import logging
+import signal
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -62,7 +63,14 @@ def local_client(workers: int) -> Iterator[Any]:
         ) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
     ):
+        if workers > 1:
+            client.run(_leave_interrupts_to_the_job)
         yield client
+
+
+def _leave_interrupts_to_the_job() -> None:
+    """Ctrl-C reaches every process, and a worker that takes it may print a traceback."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def run_tasks(client: Any, workers: int, tasks: Iterable[Task]) -> Iterator[Outcome]:
