@@ -1,0 +1,99 @@
+"""`uwgen eval`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from uwgen.cli.methods import METHODS, hicrd_options, restorers
+from uwgen.cli.net_options import PATH, device_option
+from uwgen.cli.options import count
+from uwgen.errors import UwgenError
+
+
+@click.command(short_help="Score restorers against the untouched input and a plain stretch.")
+@click.argument("source", type=PATH)
+@click.option(
+    "-o",
+    "--output",
+    type=PATH,
+    metavar="DIR",
+    default="uwgen-eval",
+    show_default=True,
+    help="The folder to write. Only an earlier report is ever replaced.",
+)
+@click.option("--model", "models", type=PATH, metavar="RUN", multiple=True, help="As for restore.")
+@click.option("--method", "methods", type=METHODS, multiple=True, help="As for restore.")
+@click.option(
+    "--results",
+    type=PATH,
+    metavar="DIR",
+    multiple=True,
+    help="Restored images, named as their inputs.",
+)
+@click.option("--references", type=PATH, metavar="DIR", help="References, if SOURCE lacks them.")
+@click.option(
+    "--split",
+    type=click.Choice(["train", "val", "test", "all"], case_sensitive=False),
+    help="[default: test if there is one, then a dataset's val, then all]",
+)
+@click.option(
+    "--limit", type=click.IntRange(min=1), metavar="N", help="Use only N images, spread evenly."
+)
+@click.option("--size", metavar="WxH", help="Scale every image to this.  [default: its own size]")
+@click.option(
+    "--fid/--no-fid",
+    default=None,
+    help="FID needs references, the extra 'train' and a download.  [default: where possible]",
+)
+@device_option
+@hicrd_options
+def eval(
+    source: Path,
+    output: Path,
+    results: tuple[Path, ...],
+    references: Path | None,
+    split: str | None,
+    limit: int | None,
+    size: str | None,
+    fid: bool | None,
+    **options: Any,
+) -> None:
+    """Score restorers on SOURCE: a dataset, or a folder of photographs and any references.
+
+    --model, --method and --results each add a row, and may be repeated. It writes a table, JSON,
+    and a page with pictures.
+
+    \b
+    Example:
+      uwgen eval uwgen-dataset --model cwr --method udcp
+      uwgen eval raw/ --references truth/ --results mine/ -o report
+    """
+    from uwgen.recipe import load_recipe
+    from uwgen.restorers import report
+    from uwgen.restorers.cases import Folder, find_cases
+    from uwgen.restorers.evaluation import evaluate
+    from uwgen.sheet import spread
+
+    report.check(output)
+    scaled = load_recipe(None, {"size": size}).size if size else None
+    cases, notes, digest = find_cases(source, references, split)
+    cases = [cases[n] for n in spread(len(cases), limit or len(cases))]
+    rows = restorers(**options) | {f"results {path}": Folder(path) for path in results}
+    embedder = None
+    if fid or (fid is None and cases[0].reference):
+        try:
+            if len(cases) < 2 or not cases[0].reference:
+                raise UwgenError("FID needs at least two images with references.")
+            from uwgen.nets.inception import Inception
+
+            embedder = Inception(options["device"])
+        except UwgenError as error:
+            if fid:
+                raise
+            notes.append(f"FID is left out. {error}")
+    result = evaluate(cases, rows, scaled, embedder)
+    result.notes[:0] = notes
+    report.write(output, result, source.resolve().name, digest)
+    click.echo(report.text(result))
+    click.echo(f"\nScored {count(len(cases), 'image')}. Open {output / report.PAGE} to see them.")

@@ -1,0 +1,99 @@
+"""The restorers that `restore` and `eval` offer, and their options."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from uwgen.cli.net_options import PATH, together
+from uwgen.errors import UwgenError
+
+if TYPE_CHECKING:
+    from uwgen.restorers.evaluation import Restore
+
+METHODS = click.Choice(["stretch", "grey-world", "udcp", "hicrd", "invert"], case_sensitive=False)
+
+_METRES = click.FloatRange(0, 1000)
+_DISTANCE, _DIVE_DEPTH = 2.0, 7.0  # about those of HICRD
+
+hicrd_options = together(
+    click.option("--jerlov", metavar="TYPE", multiple=True, help="For hicrd: the water's type."),
+    click.option(
+        "--water", type=PATH, metavar="FILE", help="For hicrd: measured Kd or irradiance."
+    ),
+    click.option("--site", metavar="NAME", help="For hicrd: one of the sites in --water."),
+    click.option("--camera", type=PATH, metavar="FILE", help="For hicrd: the spectral response."),
+    click.option(
+        "--distance",
+        type=_METRES,
+        metavar="M",
+        help="For hicrd: metres to the scene.  [default: 2]",
+    ),
+    click.option(
+        "--dive-depth", type=_METRES, metavar="M", help="For hicrd: metres down.  [default: 7]"
+    ),
+    click.option(
+        "--rescale/--no-rescale",
+        default=None,
+        help="For hicrd: stretch the result, which cancels the options above.  [default: on]",
+    ),
+)
+
+
+def restorers(
+    methods: Sequence[str], models: Sequence[Path], device: str, **water: Any
+) -> dict[str, "Restore"]:
+    """By name. With `invert` among the methods, each simulator among the models is inverted."""
+    from uwgen.restorers import classical
+
+    given = {key: value for key, value in water.items() if value not in (None, ())}
+    if given and "hicrd" not in methods:
+        option = next(iter(given)).replace("_", "-")
+        raise UwgenError(f"--{option} belongs to --method hicrd. Add that, or leave it out.")
+    found: dict[str, Restore] = {
+        name: _hicrd(**given) if name == "hicrd" else getattr(classical, name.replace("-", "_"))
+        for name in methods
+        if name != "invert"
+    }
+    simulators = [model for model in models if _is_simulator(model)]
+    if bool(simulators) != ("invert" in methods):
+        raise UwgenError(
+            "--method invert goes with a --model from `uwgen train-sim`. Give both or neither."
+        )
+    for model in models:
+        if model in simulators:
+            from uwgen.nets.sim import Inverter, load_simulator
+
+            found[f"invert {model}"] = Inverter(load_simulator(model, device))
+        else:
+            from uwgen.nets.cwr import load_restorer
+
+            found[f"model {model}"] = load_restorer(model, device)
+    return found
+
+
+def _is_simulator(model: Path) -> bool:
+    from uwgen.nets import runs
+
+    return not model.is_file() and runs.read_record(model)["command"] == runs.SIMULATOR
+
+
+def _hicrd(
+    distance: float = _DISTANCE, dive_depth: float = _DIVE_DEPTH, rescale: bool = True, **water: Any
+) -> "Restore":
+    from uwgen.restorers.attenuation import channel_kd
+    from uwgen.restorers.classical import hicrd
+
+    if not distance + dive_depth >= 0:
+        raise UwgenError("--distance or --dive-depth is not a number. Give metres.")
+    if rescale and not water.keys() & {"jerlov", "water"}:
+        water["jerlov"] = ["IB"]  # any water gives the same
+    kd = channel_kd(**water)
+    if rescale:
+        click.echo(
+            "hicrd's rescale cancels the water, so it equals stretch. See --no-rescale.",
+            err=True,
+        )
+    return partial(hicrd, kd=kd, distance=distance, dive_depth=dive_depth, rescale=rescale)

@@ -1,0 +1,87 @@
+"""The options that the commands for networks and photographs share."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from uwgen.cli.options import F, count
+
+PATH = click.Path(path_type=Path)
+
+device_option = click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda"], case_sensitive=False),
+    default="auto",
+    show_default=True,
+    help="Where networks run.",
+)
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+training_options = together(
+    click.option(
+        "-o",
+        "--output",
+        type=PATH,
+        metavar="RUN",
+        required=True,
+        help="The folder to write, or to resume.",
+    ),
+    click.option(
+        "--preset",
+        type=click.Choice(["default", "paper", "tiny"], case_sensitive=False),
+        default="default",
+        show_default=True,
+        help="paper has the published settings; tiny learns in minutes on a CPU, with no download.",
+    ),
+    click.option(
+        "--steps", type=int, metavar="N", help="The run's length.  [default: the preset's]"
+    ),
+    click.option("--batch-size", type=int, metavar="N", help="Samples a step, in each process."),
+    click.option("--learning-rate", type=float, metavar="RATE", help="Adam's, before it decays."),
+    click.option("--validate-every", type=int, metavar="N", help="Steps between validations."),
+    click.option("--seed", type=int, metavar="N", help="Decides every draw.  [default: 0]"),
+    click.option(
+        "--workers",
+        type=click.IntRange(0, 256),
+        metavar="N",
+        help="Local workers that read samples.  [default: none on a CPU, up to 8 for a GPU]",
+    ),
+    device_option,
+)
+
+picture_options = together(
+    click.argument("images", metavar="IMAGES...", nargs=-1, required=True, type=PATH),
+    click.option(
+        "-o", "--output", type=PATH, metavar="DIR", required=True, help="The folder to write."
+    ),
+    click.option("--overwrite", is_flag=True, help="Replace files in DIR, though never an input."),
+    device_option,
+)
+
+
+def announce_scores(run: Path, metrics: Mapping[str, Any] | None) -> None:
+    """`metrics` is None in all but the first process."""
+    from uwgen.metrics import table
+
+    if metrics is not None:
+        click.echo(
+            f"Wrote {run}. Its best model, of step {metrics['best_step']:,}, on "
+            f"{count(metrics['samples'], metrics['split'] + ' sample')}:\n"
+        )
+        click.echo(table.text(metrics["scores"]))
+
+
+def announce_files(output: Path, written: int, others: int) -> None:
+    passed = f" Passed over {count(others, 'file')} of other kinds." if others else ""
+    click.echo(f"Wrote {count(written, 'result')} in {output}.{passed}")

@@ -1,0 +1,48 @@
+"""`uwgen restore`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from uwgen.cli.methods import METHODS, hicrd_options, restorers
+from uwgen.cli.net_options import PATH, announce_files, picture_options
+from uwgen.errors import UwgenError
+
+
+@click.command(short_help="Restore underwater photographs or video.")
+@picture_options
+@click.option(
+    "--model",
+    type=PATH,
+    metavar="RUN",
+    help="A run of train-cwr, or the authors' latest_net_G.pth; for invert, a run of train-sim.",
+)
+@click.option("--method", type=METHODS, help="All but invert need no model and no torch.")
+@hicrd_options
+def restore(
+    images: tuple[Path, ...],
+    output: Path,
+    overwrite: bool,
+    model: Path | None,
+    method: str | None,
+    **options: Any,
+) -> None:
+    """Restore underwater IMAGES: files, folders or videos, of any size.
+
+    Each result has its input's name, size and format.
+
+    \b
+    Example:
+      uwgen restore dive/ -o restored --model cwr
+      uwgen restore dive.mp4 -o restored --method stretch
+    """
+    if method != "invert" and bool(model) == bool(method):
+        raise UwgenError("Give either --model RUN, or a --method such as stretch.")
+    from uwgen.restorers import files
+
+    items, others = files.find(images, output, videos=True)
+    files.check_targets(items, output, overwrite)
+    (change,) = restorers([method] if method else [], [model] if model else [], **options).values()
+    files.for_each(items, lambda item: files.convert(item, output, change))
+    announce_files(output, len(items), others)

@@ -1,0 +1,40 @@
+"""`uwgen train-cwr`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from uwgen.cli.net_options import PATH, announce_scores, training_options
+from uwgen.errors import UwgenError
+
+
+@click.command(short_help="Train CWR, which restores underwater photographs.")
+@click.argument("dataset", type=PATH, required=False)
+@training_options
+@click.option(
+    "--underwater", type=PATH, metavar="DATASET", help="Take underwater images from here."
+)
+@click.option("--clean", type=PATH, metavar="DATASET", help="Take clean images from here.")
+@click.option("--paired", is_flag=True, help="Add a pixel loss where an image has a reference.")
+@click.option(
+    "--crop", type=int, metavar="N", help="The side of a training crop.  [default: up to 512]"
+)
+def train_cwr(
+    dataset: Path | None, underwater: Path | None, clean: Path | None, output: Path, **options: Any
+) -> None:
+    """Train the CWR restorer on a rendered or ingested DATASET, or on two.
+
+    Run the same command again to resume. Start it with torchrun to use several processes.
+
+    \b
+    Example:
+      uwgen train-cwr uwgen-dataset -o cwr --preset tiny --paired
+      uwgen train-cwr --underwater my-dives --clean uwgen-dataset -o cwr
+    """
+    raw, targets = underwater or dataset, clean or dataset
+    if raw is None or targets is None or (dataset and underwater and clean):
+        raise UwgenError("Give one DATASET, or both --underwater and --clean.")
+    from uwgen.nets import cwr
+
+    announce_scores(output, cwr.train_cwr(raw, output, clean=targets, **options))

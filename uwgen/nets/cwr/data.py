@@ -1,0 +1,113 @@
+"""CWR's examples: underwater images, clean ones drawn apart from them, and references."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import median_low
+
+import cv2
+import numpy as np
+import torch
+
+from uwgen.dataset.reader import Dataset, open_dataset
+from uwgen.errors import UwgenError
+from uwgen.nets.cwr.settings import CwrSettings
+from uwgen.nets.examples import Splits, open_splits, pick, too_few
+from uwgen.nets.task import Batch
+from uwgen.optics.draws import Draws
+from uwgen.sheet import Image
+
+_LEAST_CROP = 32
+_SQUARE = 800 / 512  # the paper's loaded side, over its crop
+
+
+class Domains(torch.utils.data.Dataset[Batch]):
+    def __init__(self, underwater: Path, clean: Path, settings: CwrSettings) -> None:
+        self._settings = settings
+        rendered = open_dataset(underwater, arrays=["clean"]).manifest["kind"] != "photos"
+        self._array = "ground_truth" if rendered else "underwater"
+        raw, pairs = (open_splits(underwater, [self._array, *more]) for more in ([], ["clean"]))
+        self.validation: Splits = pairs if pairs.val else raw
+        self.final: Splits = pairs if pairs.held_out else raw
+        self._raw, self._pairs = raw.data, pairs.data
+        self._clean = open_dataset(clean, arrays=["clean"])
+        self.digests = [data.manifest["digest"] for data in (self._raw, self._clean)]
+
+        scenes = self.validation.data.table["scene"].to_pylist()
+        held = set(scenes) - {scenes[n] for n in self.validation.train}
+        self.underwater, self._targets = (_training(data, held) for data in (raw.data, self._clean))
+        if not self.underwater:
+            raise too_few(underwater, "underwater images")
+        if not self._targets:
+            raise too_few(clean, "clean images (which --clean can take from another dataset)")
+
+        self._references: dict[int, int] = {}
+        if settings.paired:
+            paired = {sample: n for n, sample in enumerate(pairs.data.table["sample"].to_pylist())}
+            samples = raw.data.table["sample"].to_pylist()
+            self._references = {
+                n: paired[samples[n]] for n in self.underwater if samples[n] in paired
+            }
+            if not self._references:
+                raise UwgenError(f"{underwater} has no pairs to train on. Leave out --paired.")
+
+        self.crop = settings.crop
+        if settings.scaling == "native":
+            usual = min(_usual_side(data) for data in (self._raw, self._clean))
+            self.crop = max(min(self.crop, usual // 4 * 4), _LEAST_CROP)
+
+    def __getitem__(self, position: int) -> Batch:
+        seed = self._settings.seed
+        index = pick(self.underwater, position, seed, "underwater")
+        if index in self._references:
+            pair = self._pairs[self._references[index]]
+            images = [pair[self._array], pair["clean"]]
+        else:
+            images = [self._raw[index][self._array]]
+        cut = self._cut(images, Draws(seed, position, "underwater"))
+        clean = self._clean[pick(self._targets, position, seed, "clean")]["clean"]
+        return {
+            "underwater": cut[0],
+            "reference": cut[-1],
+            "paired": torch.tensor(float(len(cut) - 1)),
+            "clean": self._cut([clean], Draws(seed, position, "clean"))[0],
+        }
+
+    def held(self, splits: Splits, indices: Sequence[int]) -> Iterator[tuple[Image, Image | None]]:
+        """Whole underwater images, each with any reference at its size."""
+        for sample in map(splits.data.__getitem__, indices):
+            image, clean = sample[self._array], sample.get("clean")
+            yield image, None if clean is None else _scaled(clean, *image.shape[:2])
+
+    def _cut(self, images: Sequence[Image], draws: Draws) -> list[torch.Tensor]:
+        """The same scale, crop and mirroring of each image."""
+        crop, scaling = self.crop, self._settings.scaling
+        height, width = images[0].shape[:2]
+        zoom = crop / min(height, width)
+        zoom = zoom * 1.125 if scaling == "fit" else max(zoom, 1)
+        height, width = (
+            round(crop * _SQUARE if scaling == "square" else side * zoom)
+            for side in (height, width)
+        )
+        y, x = draws.integer("y") % (height - crop + 1), draws.integer("x") % (width - crop + 1)
+        way = 1 - draws.integer("flip") % 2 * 2
+        crops = (_scaled(image, height, width)[y : y + crop, x : x + crop] for image in images)
+        return [torch.from_numpy(part[:, ::way].copy()) for part in crops]
+
+
+def _scaled(image: Image, height: int, width: int) -> Image:
+    if image.shape[:2] == (height, width):
+        return image
+    method = cv2.INTER_AREA if height < len(image) else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(image, (width, height), interpolation=method))
+
+
+def _training(data: Dataset, held: set[str | None]) -> list[int]:
+    rows = zip(data.table["scene"].to_pylist(), data.table["split"].to_pylist(), strict=True)
+    return [n for n, (scene, split) in enumerate(rows) if split == "train" and scene not in held]
+
+
+def _usual_side(data: Dataset) -> int:
+    """The median of the images' shorter sides."""
+    if "width" in data.manifest:
+        return int(min(data.manifest["width"], data.manifest["height"]))
+    return int(median_low(np.minimum(*(data.table[k].to_numpy() for k in ("width", "height")))))

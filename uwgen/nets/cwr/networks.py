@@ -1,0 +1,89 @@
+"""CWR's generator and discriminator. Images are in -1..1, with sides a multiple of 4."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+
+from torch import Tensor, nn
+
+from uwgen.nets.cwr.layers import BlurDown, InstanceNorm, Measuring, SpectralConv, Tint, conv
+
+
+def _unit(inputs: int, outputs: int, side: int = 3, padding: int = 1) -> list[nn.Module]:
+    return [conv(inputs, outputs, side, padding), InstanceNorm(), nn.ReLU(inplace=True)]
+
+
+class _Block(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        pad = nn.ReflectionPad2d(1)
+        self.conv_block = nn.Sequential(
+            pad, *_unit(width, width, padding=0), pad, SpectralConv(width, width, 3)
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        change: Tensor = self.conv_block(x)
+        return x + change
+
+
+class Generator(nn.Module):
+    """Its layers have the numbers that they have in the authors' weights."""
+
+    def __init__(self, width: int = 64, blocks: int = 9, tint: bool = False) -> None:
+        super().__init__()
+        self.width = width
+        self.reach = 8 * blocks + 24
+        """No pixel depends on one further away than this, but through `Measuring` layers."""
+        self.taps = {0: 3, 4: 2 * width, 8: 4 * width, 12: 4 * width, 12 + blocks // 2: 4 * width}
+        """The layers that PatchNCE compares, and their channels."""
+        pad, up = nn.ReflectionPad2d(3), nn.Upsample(scale_factor=2, mode="bilinear")
+        self.model = nn.Sequential(
+            *(pad, *_unit(3, width, 7, 0)),
+            *(*_unit(width, 2 * width), BlurDown(2 * width)),
+            *(*_unit(2 * width, 4 * width), BlurDown(4 * width)),
+            *(_Block(4 * width) for _ in range(blocks)),
+            *(up, *_unit(4 * width, 2 * width)),
+            *(up, *_unit(2 * width, width)),
+            *(pad, conv(width, 3, 7), nn.Tanh()),
+        )
+        self.tint = Tint() if tint else None
+
+    def forward(self, image: Tensor, features: list[Tensor] | None = None) -> Tensor:
+        """The tapped layers' outputs are appended to `features`, to save encoding twice."""
+        x = image
+        for n, layer in enumerate(self.model):
+            x = layer(x)
+            if features is not None and n in self.taps:
+                features.append(x)
+        return x if self.tint is None else x + self.tint(image)
+
+    def encode(self, x: Tensor) -> list[Tensor]:
+        """The tapped layers' outputs alone."""
+        features = []
+        for n in range(max(self.taps) + 1):
+            x = self.model[n](x)
+            if n in self.taps:
+                features.append(x)
+        return features
+
+    @contextmanager
+    def measured_on(self, patches: Tensor) -> Iterator[None]:
+        """Treat every image as part of the one that these patches sample."""
+        layers = [layer for layer in self.modules() if isinstance(layer, Measuring)]
+        for layer in layers:
+            layer.holding = True
+        try:
+            self(patches)
+            yield
+        finally:
+            for layer in layers:
+                layer.holding, layer.held = False, None
+
+
+def discriminator(width: int = 64) -> nn.Sequential:
+    layers: list[nn.Module] = []
+    for n, (inputs, outputs) in enumerate(pairwise((3, width, 2 * width, 4 * width, 8 * width))):
+        layers += [(SpectralConv if n else conv)(inputs, outputs, 4, 1), nn.LeakyReLU(0.2, True)]
+        if n < 3:
+            layers.append(BlurDown(outputs))
+    return nn.Sequential(*layers, SpectralConv(8 * width, 1, 4, 1))

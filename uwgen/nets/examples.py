@@ -1,0 +1,81 @@
+"""Which samples train, which are held out, and in what order they come."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uwgen.dataset.reader import Dataset, open_dataset
+from uwgen.errors import UwgenError
+from uwgen.metrics.reference import means
+from uwgen.optics.draws import Draws
+from uwgen.sheet import spread
+
+Scores = Mapping[str, Sequence[Mapping[str, float]]]
+"""For each row, each sample's metrics."""
+
+_MOST_VALIDATED = 128
+
+
+class Splits(NamedTuple):
+    """A dataset, and the indices of its parts."""
+
+    data: Dataset
+    train: list[int]
+    val: list[int]
+    """Those that choose the best checkpoint."""
+    held_out: list[int]
+    """Those that give the final scores."""
+    held_out_name: str
+
+    def report(self, score: Callable[[Sequence[int]], Scores]) -> dict[str, Any]:
+        """Scores on the held-out samples; and on the validation ones, if those are others."""
+
+        def scored(indices: Sequence[int]) -> dict[str, Any]:
+            rows = {name: means(values) for name, values in score(indices).items()}
+            return {"samples": len(indices), "scores": rows}
+
+        report = {"split": self.held_out_name, **scored(self.held_out)}
+        both = self.val and self.held_out_name != "val"
+        return report | ({"val": scored(self.val)} if both else {})
+
+
+def open_splits(path: Path, arrays: Sequence[str]) -> Splits:
+    """With no `val` split, a tenth of the training scenes stand in. With no `test`, `val` does."""
+    data = open_dataset(path, arrays=arrays)
+    split = data.table["split"].to_numpy()
+    train, val, test = (split == name for name in ("train", "val", "test"))
+    if not val.any():
+        scenes = data.table["scene"].to_numpy()
+        names = Draws("val").shuffled(list(set(scenes[train])))
+        chosen = set(names[: -(-len(names) // 10)])
+        val = train & np.array([scene in chosen for scene in scenes], bool)
+        train &= ~val
+    training, validating, testing = (np.flatnonzero(m).tolist() for m in (train, val, test))
+    few = [validating[n] for n in spread(len(validating), _MOST_VALIDATED)]
+    return Splits(data, training, few, testing or validating, "test" if testing else "val")
+
+
+def too_few(path: Path, what: str) -> UwgenError:
+    return UwgenError(
+        f"{path} has too few {what} to train on, once some are held out. "
+        "Give a dataset with more of them outside its test split."
+    )
+
+
+@lru_cache(maxsize=4)
+def _order(count: int, epoch: int, seed: int, stream: str) -> NDArray[Any]:
+    return np.random.default_rng(Draws(seed, stream, epoch).integer("order")).permutation(count)
+
+
+def pick(indices: Sequence[int], position: int, seed: int, stream: str = "") -> int:
+    """The sample at a position of an endless run of shuffled epochs.
+
+    >>> sorted(pick([5, 6, 7], position, seed=0) for position in range(3, 6))
+    [5, 6, 7]
+    """
+    epoch, place = divmod(position, len(indices))
+    return indices[int(_order(len(indices), epoch, seed, stream)[place])]

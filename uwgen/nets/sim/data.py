@@ -1,0 +1,93 @@
+"""The simulator's examples."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+import cv2
+import numpy as np
+import torch
+
+from uwgen.dataset.reader import Dataset, open_dataset
+from uwgen.errors import UwgenError
+from uwgen.nets import devices
+from uwgen.nets.examples import Splits, open_splits, pick, too_few
+from uwgen.nets.sim import priors
+from uwgen.nets.sim.model import Survey
+from uwgen.nets.sim.water import COLOURED, water_tensors
+from uwgen.nets.task import Batch
+from uwgen.optics.draws import Draws
+from uwgen.optics.water import Water
+
+_IMAGES = ("clean", "haze", "ground_truth")
+_SURVEYED = 256
+
+
+def open_rendered(path: Path) -> Splits:
+    if open_dataset(path, arrays=["clean"]).manifest["kind"] == "photos":
+        raise UwgenError(f"{path} holds photographs with no depth. Give what `uwgen render` wrote.")
+    splits = open_splits(path, [*_IMAGES, "depth", "valid"])
+    if not splits.train:
+        raise too_few(path, "scenes")
+    return splits
+
+
+def survey(splits: Splits) -> Survey:
+    manifest = splits.data.manifest
+    depths, waters, looks = [], [], []
+    for n in range(min(len(splits.train), _SURVEYED)):
+        batch = batch_of(splits.data, [pick(splits.train, n, seed=0)])
+        truth, water = unpacked(batch)
+        metres = truth["depth"][truth["valid"]]
+        depths.append((metres.mean().item(), metres.max().item()))
+        waters.append(priors.water_vector(water, batch["range_scale"]))
+        looks.append(priors.look(truth["clean"]))
+    return Survey(
+        width=manifest["width"],
+        height=manifest["height"],
+        mean_depth=fmean(mean for mean, _ in depths),
+        max_depth=max(most for _, most in depths),
+        recipe=manifest["recipe"],
+        waters=priors.Gaussian.fitted(torch.cat(waters)),
+        looks=priors.Gaussian.fitted(torch.cat(looks)),
+    )
+
+
+def batch_of(data: Dataset, indices: Sequence[int]) -> Batch:
+    batch: Batch = torch.utils.data.default_collate([example(data, index) for index in indices])
+    return batch
+
+
+def example(data: Dataset, index: int, mirrored: bool = False) -> Batch:
+    """One tuple, still in its stored types, with its water."""
+    arrays, row = data[index], data.row(index)
+    arrays["valid"] = arrays["valid"].view(np.uint8)
+    values = {k: torch.from_numpy(cv2.flip(v, 1) if mirrored else v) for k, v in arrays.items()}
+    water = {name: value[0] for name, value in water_tensors(Water.from_row(row)).items()}
+    return values | water | {"range_scale": torch.tensor(row["range_scale"])}
+
+
+def unpacked(batch: Batch) -> tuple[Batch, Batch]:
+    """The images and depth of a batch as the networks take them, and its water."""
+    clean, haze, underwater = (devices.from_codes(batch[name]) for name in _IMAGES)
+    truth = {
+        "clean": clean,
+        "haze": haze,
+        "underwater": underwater,
+        "depth": batch["depth"][:, None] / batch["range_scale"].view(-1, 1, 1, 1),
+        "valid": batch["valid"][:, None].bool(),
+    }
+    return truth, {name: batch[name] for name in (*COLOURED, "u")}
+
+
+class Examples(torch.utils.data.Dataset[Batch]):
+    """Half are mirrored, in all their arrays at once."""
+
+    def __init__(self, splits: Splits, seed: int) -> None:
+        self._splits, self._seed = splits, seed
+
+    def __getitem__(self, position: int) -> Batch:
+        index = pick(self._splits.train, position, self._seed)
+        return example(
+            self._splits.data, index, Draws(self._seed, position).integer("flip") % 2 > 0
+        )

@@ -1,0 +1,1 @@
+"""Restoring photographs and scoring the results, with no need of torch."""
