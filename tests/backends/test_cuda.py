@@ -14,7 +14,7 @@ import uwgen
 from tests import samples
 from uwgen import Water, backends
 from uwgen.backends import pyramid
-from uwgen.backends.cuda import source
+from uwgen.backends.cuda import slots, source
 from uwgen.optics.types import TYPES
 
 SHAPES = [(1, 1), (1, 67), (67, 1), (2, 3), (16, 32), (33, 47), (64, 64), (71, 130)]
@@ -142,12 +142,14 @@ def test_a_batch_is_cut_to_fit_the_free_memory(emulated, monkeypatch):
     assert sum(parts) == 7 and len(parts) > 1
 
 
-def test_workers_take_the_gpus_in_turn_until_they_are_full(emulated, monkeypatch):
+def test_workers_take_the_gpus_in_turn_until_they_are_full(emulated, monkeypatch, tmp_path):
     monkeypatch.setattr(emulated.machine, "gpus", 3)
     monkeypatch.setattr(emulated.machine, "device", 0)
-    taken = [(backends.for_worker("cuda", n), emulated.machine.device) for n in range(24)]
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", str(tmp_path))
+    monkeypatch.setattr(slots, "own", slots.claim)  # each call stands for a new process
+    taken = [(backends.for_worker("auto"), emulated.machine.device) for _ in range(24)]
     assert taken == [("cuda", n % 3) for n in range(24)]
-    assert backends.for_worker("cuda", 24) == "cpu"
+    assert backends.for_worker("cuda") == "cpu"
 
 
 def test_auto_refuses_a_gpu_that_gives_other_pixels(emulated, monkeypatch):

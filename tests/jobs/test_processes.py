@@ -54,7 +54,7 @@ def digest(path):
 @pytest.fixture(scope="module")
 def expected(nyu, tmp_path_factory):
     output = tmp_path_factory.mktemp("one-worker")
-    assert "1 cpu worker" in finish(start(nyu, output, 1))
+    assert "on 1 worker" in finish(start(nyu, output, 1))
     return digest(output)
 
 
@@ -63,7 +63,7 @@ def test_any_workers_give_one_digest_and_listen_on_loopback(nyu, tmp_path, expec
     job = start(nyu, tmp_path, workers)
     connections = [c for p in once_under_way(job, tmp_path) for c in p.net_connections()]
     assert {c.laddr.ip for c in connections if c.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
-    assert f"{workers} cpu worker" in finish(job)
+    assert f"on {workers} worker" in finish(job)
     assert digest(tmp_path) == expected
 
 

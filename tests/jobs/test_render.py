@@ -13,7 +13,6 @@ import uwgen
 from tests import reference, samples
 from tests.jobs.helpers import contents, digest
 from uwgen.dataset import layout, shards
-from uwgen.jobs import cluster
 from uwgen.sources import files
 
 
@@ -162,19 +161,6 @@ def test_a_disk_that_fills_gives_a_resumable_error(render, nyu, tmp_path, monkey
         assert "is full" in render(nyu, fails=True)
     assert not list(tmp_path.rglob("*.partial"))
     assert "7 rendered" in render(nyu)
-
-
-def test_workers_are_capped_by_cores_and_by_memory(monkeypatch):
-    monkeypatch.setattr(cluster, "CPU_COUNT", 8)
-    monkeypatch.setattr(cluster, "_WORKER_BYTES", 1)
-    assert cluster.fit_workers(3, 100) == (3, None)
-    assert cluster.fit_workers(None, 100) == (8, None)
-    assert cluster.fit_workers(64, 100) == (
-        8,
-        "Capped --workers 64 at 8: this machine has 8 cores.",
-    )
-    workers, line = cluster.fit_workers(64, 10**12)
-    assert workers == 1 and "memory" in line
 
 
 def test_a_zips_index_is_read_once_for_all_shards(render, tmp_path):

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeVar, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from uwgen.backends.cuda import slots
 from uwgen.errors import UwgenError
 from uwgen.optics.water import Water, Waters
 
@@ -38,8 +39,6 @@ class Backend(Protocol):
 
     def scatter(self, planes: Any, sigma: Any) -> Any: ...
 
-    def render(self, clean: Any, z: Any, water: Water) -> Images: ...
-
     def render_batch(self, clean: Any, z: Any, waters: Waters) -> tuple[Any, Any]: ...
 
     def stream(self, work: Iterable[tuple[T, Work]]) -> Iterator[tuple[T, Images]]:
@@ -70,10 +69,6 @@ def choose(name: str) -> Choice:
     return Choice("cpu", f"cpu ({cause})")
 
 
-def resolve(name: str) -> str:
-    return choose(name).name
-
-
 def load(name: str) -> Backend:
     """`auto` is the CPU here: it is for work too small to be worth starting a GPU."""
     check_name(name)
@@ -88,15 +83,14 @@ def load(name: str) -> Backend:
     return cpu
 
 
-def for_worker(name: str, slot: int) -> str:
-    """Give this thread its GPU, in turn by `slot`. Workers that no GPU has room for get the CPU."""
-    if name != "cuda":
-        return name
-    count, _ = _gpus()
-    if slot >= WORKERS_PER_GPU * count:
-        return "cpu"
-    _cuda().use(slot % count)
-    return "cuda"
+def for_worker(name: str) -> str:
+    """Choose as `choose` does, on this worker's own GPU. If no GPU has room, it is the CPU."""
+    if name != "cpu" and (count := _gpus()[0]):
+        slot = slots.own(WORKERS_PER_GPU * count)
+        if slot is None:
+            return "cpu"
+        _cuda().use(slot % count)
+    return choose(name).name
 
 
 def _cuda() -> Any:

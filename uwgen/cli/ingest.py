@@ -2,10 +2,12 @@
 
 import time
 from pathlib import Path
+from typing import Any
 
 import click
 
 from uwgen.cli import running
+from uwgen.cli.cluster_options import Where
 from uwgen.cli.options import count
 
 
@@ -15,7 +17,7 @@ from uwgen.cli.options import count
 )
 @running.dataset_option("uwgen-photos")
 @running.job_options
-def ingest(sources: tuple[Path, ...], output: Path, workers: int | None, skip_bad: bool) -> None:
+def ingest(sources: tuple[Path, ...], output: Path, skip_bad: bool, **options: Any) -> None:
     """Pack real underwater photographs, and their references, into a Zarr dataset.
 
     A SOURCE is a folder or zip of HICRD, UIEB, EUVP or plain photographs. Each keeps its own size.
@@ -25,11 +27,11 @@ def ingest(sources: tuple[Path, ...], output: Path, workers: int | None, skip_ba
     Example:
       uwgen ingest HICRD -o hicrd-photos
     """
-    started = time.monotonic()
+    started, where = time.monotonic(), Where(options)
 
     from uwgen.jobs.ingest import Ingest
 
-    report = running.run(Ingest.make(sources), output, workers, skip_bad, "worker")
+    report = running.run(Ingest.make(sources), output, where, skip_bad)
     counts = report.manifest["counts"]
     photos = f"{counts['underwater']:,} underwater and {counts['clean']:,} clean"
     lines = {

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from uwgen.cli import running
+from uwgen.cli.cluster_options import Where
 from uwgen.cli.options import announce_plan, count, recipe_from, scene_options
 from uwgen.optics.types import TYPES
 
@@ -19,7 +20,6 @@ def render(
     sources: tuple[Path, ...],
     output: Path,
     backend: str,
-    workers: int | None,
     skip_bad: bool,
     **options: Any,
 ) -> None:
@@ -34,12 +34,18 @@ def render(
       uwgen render nyu_data.zip -o nyu-ib --jerlov IB --variants 2 --workers 64
     """
     started = time.monotonic()
+    where = Where(options)
     recipe = recipe_from(**options)
 
     from uwgen import backends
 
-    plan = announce_plan(sources, recipe, backends.resolve(backend))
-    report = running.run(plan, output, workers, skip_bad, f"{plan.backend} worker")
+    # This machine says nothing of a cluster's GPUs, so there each worker chooses for itself.
+    backend, note = (
+        backends.choose(backend) if where.is_local else (backend, f"{backend}, on each worker")
+    )
+    plan = announce_plan(sources, recipe, backend)
+    click.echo(f"Back end: {note}.", err=True)
+    report = running.run(plan, output, where, skip_bad)
     counts = report.manifest["counts"]
     waters = sorted(counts["water"], key=lambda name: TYPES.index(name) if name in TYPES else 0)
     lines = {

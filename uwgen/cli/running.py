@@ -1,6 +1,7 @@
 """Running a job from a command: its options, its progress and its summary."""
 
 import errno
+import signal
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from uwgen.cli.cluster_options import Where, cluster_options
 from uwgen.cli.options import F, count
 from uwgen.errors import UwgenError
 
@@ -32,33 +34,33 @@ def dataset_option(default: str) -> Callable[[F], F]:
 
 
 def job_options(command: F) -> F:
-    command = click.option(
-        "--workers",
-        type=click.IntRange(min=1),
-        metavar="N",
-        help="Local workers, capped at what the machine holds.  [default: one per core]",
-    )(command)
     return click.option(
         "--skip-bad", is_flag=True, help="Leave out corrupt and unpaired files, and record them."
-    )(command)
+    )(cluster_options(command))
 
 
-def run(job: "Job", output: Path, workers: int | None, skip_bad: bool, kind: str) -> "Report":
-    from uwgen.jobs.cluster import fit_workers
+def run(job: "Job", output: Path, where: Where, skip_bad: bool) -> "Report":
     from uwgen.jobs.run import listed, run_job
 
     root = output.absolute()
     stores = job.stores(root)
     pixels = max((store.width * store.height for store in stores), default=0)
-    workers, capped = fit_workers(workers, pixels, job.worker_bytes)
-    if capped:
-        click.echo(capped, err=True)
     shards = sum(store.shards for store in stores)
-    workers = max(min(workers, shards), 1)
-    label = f"{count(shards, 'shard')} on {count(workers, kind)}"
+    cluster = where.cluster(shards, pixels, job.worker_bytes)
+    label = f"{count(shards, 'shard')} on {cluster.title}"
+    with _resumable(output), progress(label, sum(store.samples for store in stores)) as advance:
+        report = run_job(job, root, cluster, advance, skip_bad)
+    if report.skipped:
+        click.echo(listed(report.skipped, output), err=True, nl=False)
+    return report
+
+
+@contextmanager
+def _resumable(output: Path) -> Iterator[None]:
+    """A batch system's SIGTERM counts as Ctrl-C, so that the workers' jobs are cancelled too."""
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with _progress(label, sum(store.samples for store in stores)) as advance:
-            report = run_job(job, root, workers, advance, skip_bad)
+        yield
     except KeyboardInterrupt:
         click.echo(f"Stopped. Run the same command again to resume {output}.", err=True)
         raise SystemExit(130) from None
@@ -68,9 +70,8 @@ def run(job: "Job", output: Path, workers: int | None, skip_bad: bool, kind: str
         raise UwgenError(
             f"The disk of {output} is full. Free some space, and run the same command to resume."
         ) from None
-    if report.skipped:
-        click.echo(listed(report.skipped, output), err=True, nl=False)
-    return report
+    finally:
+        signal.signal(signal.SIGTERM, handler)
 
 
 def splits(counts: Mapping[str, int]) -> str:
@@ -98,7 +99,7 @@ def effort(report: "Report", verb: str, started: float) -> str:
 
 
 @contextmanager
-def _progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     """A bar on a terminal, and a line now and then in a batch job's log."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress

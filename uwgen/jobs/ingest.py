@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from uwgen.dataset import photos, receipts, shards
 from uwgen.dataset.layout import FORMAT_VERSION, Store, photo_store, shard_samples
 from uwgen.errors import UwgenError
-from uwgen.jobs.job import Job, Outcome
+from uwgen.jobs.job import Job, Outcome, Task
 from uwgen.jobs.shard import BadFilesError, write_shard
 from uwgen.sources import images
 from uwgen.sources.files import File
@@ -58,7 +58,7 @@ class Ingest(Job):
             for (role, size), held in self._arrays.items()
         ]
 
-    def tasks(self, root: Path, moved: bool) -> Iterator["_PackTask | _Unplaced"]:
+    def tasks(self, root: Path, moved: bool) -> Iterator[Task]:
         if unplaced := [entry for entry in self.entries if entry.problem]:
             yield _Unplaced(unplaced)
         for store, held in zip(self.stores(root), self._arrays.values(), strict=True):
@@ -76,15 +76,20 @@ class Ingest(Job):
         return {"format_version": FORMAT_VERSION, "kind": "photos"}
 
 
-class _Unplaced(NamedTuple):
-    entries: list[Entry]
+@dataclass(frozen=True)
+class _Unplaced(Task):
+    unreadable: list[Entry]
+
+    @property
+    def entries(self) -> list[Entry]:
+        return self.unreadable
 
     def run(self) -> Outcome:
         return Outcome(problems={entry.scene: str(entry.problem) for entry in self.entries})
 
 
 @dataclass(frozen=True)
-class _PackTask:
+class _PackTask(Task):
     store: Store
     shard: int
     job_id: str

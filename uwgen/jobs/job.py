@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Self
 
 from uwgen.dataset.layout import Store
 from uwgen.sources.scene import Entry
@@ -24,13 +24,18 @@ class Outcome(NamedTuple):
     """The scenes that kept a shard from being written, and why."""
 
 
-class Task(Protocol):
+class Task(ABC):
     """Makes one whole shard right. Running it twice, even at once, does no harm."""
 
     @property
+    @abstractmethod
     def entries(self) -> list[Entry]: ...
 
+    @abstractmethod
     def run(self) -> Outcome: ...
+
+    def __str__(self) -> str:
+        return ", ".join(str(name) for each in self.entries for name in each.files or [each.scene])
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,12 @@ class Job(ABC):
     def worker_bytes(self) -> int:
         """The memory that each worker needs beyond the usual."""
         return 0
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """A few of the source files, by which to tell that a worker can reach them all."""
+        ends = {entry.source: entry for entry in self.entries if not entry.problem}
+        return tuple({file.archive or file.path for entry in ends.values() for file in entry.files})
 
     @property
     def sources(self) -> dict[str, int]:

@@ -82,7 +82,7 @@ class Plan(Job):
         """Fill the kernel cache here, so that the workers do not all compile the same code."""
         water = Water(beta=(0, 0, 0), veil=(0, 0, 0), u=0.5, particle_probability=(1, 1, 1))
         clean, z = np.zeros((1, 1, 3), np.uint8), np.ones((1, 1), np.float32)
-        backends.load(self.backend).render(clean, z, water)
+        list(backends.load("cpu").stream([(None, (clean, z, water))]))
         if not self.entries[0].files:
             load_scene(self.entries[0], [], (16, 16))
 

@@ -8,7 +8,9 @@ from typing import Any
 from uwgen.dataset import group
 from uwgen.dataset.layout import BAD, MANIFEST
 from uwgen.errors import UwgenError
-from uwgen.jobs import cluster, output
+from uwgen.jobs import output
+from uwgen.jobs.clusters.pool import Cluster
+from uwgen.jobs.clusters.worker import Needs, build
 from uwgen.jobs.job import Job
 
 _MOST_NAMED = 100
@@ -24,7 +26,7 @@ class Report:
 
 
 def run_job(
-    job: Job, root: Path, workers: int, advance: Callable[[int], None], skip_bad: bool = False
+    job: Job, root: Path, cluster: Cluster, advance: Callable[[int], None], skip_bad: bool = False
 ) -> Report:
     """Make what the dataset still lacks, telling `advance` of each batch of samples."""
     with output.claim(job, root) as suspects:
@@ -34,10 +36,10 @@ def run_job(
             raise UwgenError(
                 f"{listed(bad, root)}{root} is unchanged. Repair the files, or add --skip-bad."
             )
-        if workers > 1:
+        if not cluster.in_this_process:
             job.warm_up()
         made, moved = 0, bool(suspects)
-        with cluster.local_client(workers) as client:
+        with cluster.open(Needs(build(), job.inputs, (str(root),))) as pool:
             while True:  # each further round closes the gaps that the one before it found
                 rest = job.without(bad)
                 if not rest.entries:
@@ -47,7 +49,7 @@ def run_job(
                 stores = rest.stores(root)
                 group.write_metadata(root, stores)
                 done, found = 0, dict[str, str]()
-                for outcome in cluster.run_tasks(client, workers, rest.tasks(root, moved)):
+                for outcome in pool.run(rest.tasks(root, moved)):
                     made, done = made + outcome.made, done + outcome.made + outcome.kept
                     found |= outcome.problems
                     advance(outcome.made + outcome.kept)

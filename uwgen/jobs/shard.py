@@ -12,7 +12,7 @@ from uwgen import backends
 from uwgen.dataset import receipts, shards
 from uwgen.dataset.layout import Store
 from uwgen.errors import UwgenError
-from uwgen.jobs.job import Outcome
+from uwgen.jobs.job import Outcome, Task
 from uwgen.jobs.samples import Variant, Variants
 from uwgen.recipe import Recipe
 from uwgen.sources import load_scene
@@ -50,7 +50,7 @@ def write_shard(
 
 
 @dataclass(frozen=True)
-class ShardTask:
+class ShardTask(Task):
     store: Store
     shard: int
     job_id: str
@@ -98,7 +98,8 @@ class ShardTask:
     def _rendered(self, copied: Mapping[_Key, object]) -> Iterator[receipts.Sample]:
         pixels: dict[str, Any] = {}
         chunks: dict[str, shards.Chunk] = {}
-        for variant, (haze, truth) in backends.load(self.backend).stream(self._variants(copied)):
+        backend = backends.load(backends.for_worker(self.backend))
+        for variant, (haze, truth) in backend.stream(self._variants(copied)):
             before, scene = pixels, variant.scene
             pixels = {"clean": scene.clean, "valid": scene.valid, "depth": variant.depth}
             pixels |= {"haze": haze, "ground_truth": truth}

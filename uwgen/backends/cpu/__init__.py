@@ -15,7 +15,7 @@ from uwgen.backends.cpu.grids import Plane
 from uwgen.backends.cpu.integral import new_scratch, scatter_plane
 from uwgen.backends.cpu.model import Image, new_canvas, render_channel
 from uwgen.backends.pyramid import pyramid
-from uwgen.optics.water import Water, Waters
+from uwgen.optics.water import Waters
 
 T = TypeVar("T")
 
@@ -75,9 +75,6 @@ def render_batch(clean: Image, z: Plane, waters: Waters) -> Images:
 
 
 def stream(work: Iterable[tuple[T, Work]]) -> Iterator[tuple[T, Images]]:
-    return ((tag, render(*scene)) for tag, scene in work)
-
-
-def render(clean: Image, z: Plane, water: Water) -> Images:
-    haze, truth = render_batch(clean[None], z[None], Waters.of([water]))
-    return haze[0], truth[0]
+    for tag, (clean, z, water) in work:
+        haze, truth = render_batch(clean[None], z[None], Waters.of([water]))
+        yield tag, (haze[0], truth[0])

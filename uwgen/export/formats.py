@@ -1,0 +1,112 @@
+"""The layouts: which files each item becomes, and where they go."""
+
+import io
+import json
+import tarfile
+from collections import Counter
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from uwgen.errors import UwgenError
+from uwgen.export.items import Item, png
+
+_TAR_BYTES = 500 * 10**6
+
+
+class Format:
+    arrays: ClassVar[tuple[str, ...] | None] = None
+    """The arrays that it needs, or None if the user may choose."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def files(self, item: Item) -> dict[str, bytes]:
+        """Encode an item. Many threads call this at once."""
+        raise NotImplementedError
+
+    def write(self, item: Item, files: dict[str, bytes]) -> None:
+        """Store an item's files. It is called in order."""
+        for name, data in files.items():
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / name).write_bytes(data)
+
+    def close(self) -> None:
+        """Write whatever follows the last item."""
+
+
+class Folders(Format):
+    def files(self, item: Item) -> dict[str, bytes]:
+        images = item.images().items()
+        return {f"{item.split}/{array}/{item.name}.png": png(image) for array, image in images}
+
+
+class Ab(Format):
+    """CUT's and CycleGAN's layout, for restoring: A is underwater and B is clean."""
+
+    arrays = ("ground_truth", "clean")
+
+    def files(self, item: Item) -> dict[str, bytes]:
+        return {
+            f"{item.split}{'B' if array == 'clean' else 'A'}/{item.name}.png": png(image)
+            for array, image in item.images().items()
+        }
+
+
+class Pix2Pix(Format):
+    """Pix2Pix's aligned layout: A on the left of each picture, and B on the right."""
+
+    arrays = Ab.arrays
+
+    def files(self, item: Item) -> dict[str, bytes]:
+        images = item.images()
+        clean = images.pop("clean", None)
+        if clean is None or not images:
+            return {}
+        [underwater] = images.values()
+        if underwater.shape != clean.shape:
+            raise UwgenError(
+                f"The photograph and reference of {item.row['scene']} differ in size, so they "
+                "cannot stand side by side. Use --format ab."
+            )
+        return {f"{item.split}/{item.name}.png": png(np.hstack([underwater, clean]))}
+
+
+class WebDataset(Format):
+    """Tar shards for each split, with an item's files next to each other under one stem."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        self._open: dict[str, tarfile.TarFile] = {}
+        self._shards: Counter[str] = Counter()
+
+    def files(self, item: Item) -> dict[str, bytes]:
+        images = {f"{item.name}.{array}.png": png(image) for array, image in item.images().items()}
+        return {**images, f"{item.name}.json": json.dumps(item.row).encode()}
+
+    def write(self, item: Item, files: dict[str, bytes]) -> None:
+        split = item.split
+        if split not in self._open:
+            self._open[split] = tarfile.TarFile(
+                self.root / f"{split}-{self._shards[split]:06}.tar", "w"
+            )
+            self._shards[split] += 1
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            self._open[split].addfile(member, io.BytesIO(data))
+        if self._open[split].offset >= _TAR_BYTES:
+            self._open.pop(split).close()
+
+    def close(self) -> None:
+        for archive in self._open.values():
+            archive.close()
+
+
+FORMATS: dict[str, type[Format]] = {
+    "folders": Folders,
+    "ab": Ab,
+    "pix2pix": Pix2Pix,
+    "webdataset": WebDataset,
+}

@@ -1,0 +1,79 @@
+"""A dataset of either kind as one sequence of named items, each with the images that it has."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from uwgen.dataset.layout import ARRAYS, ROLES
+from uwgen.dataset.reader import Dataset, open_dataset
+from uwgen.errors import UwgenError
+
+_ROWS_AT_ONCE = 1024
+
+
+@dataclass(frozen=True)
+class Item:
+    dataset: Dataset
+    index: int
+    row: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        """A file name's stem. Scene names are users' text, so they stay in the table."""
+        return f"{self.row['sample']:08}"
+
+    @property
+    def split(self) -> str:
+        return str(self.row["split"])
+
+    def images(self) -> dict[str, NDArray[Any]]:
+        """As a PNG holds them: depth in its stored units, and `valid` as 0 or 255."""
+        images = self.dataset[self.index]
+        if "depth" in images:
+            codes = np.rint(images["depth"] / self.dataset.manifest["scale_factor"])
+            images["depth"] = codes.astype(np.uint16)
+        if "valid" in images:
+            images["valid"] = images["valid"] * np.uint8(255)
+        return images
+
+
+class Items:
+    """All of a dataset's samples, or one split's, with the arrays asked for or else all."""
+
+    def __init__(self, path: Path, split: str | None, arrays: Sequence[str] | None) -> None:
+        self.manifest = open_dataset(path, arrays=[]).manifest
+        real = self.manifest["kind"] == "photos"
+        if arrays is None:
+            arrays = ROLES if real else tuple(ARRAYS)
+        elif real:
+            arrays = ["underwater" if name == "ground_truth" else name for name in arrays]
+        whole = open_dataset(path, split, arrays)
+        self._parts = [(whole, np.arange(len(whole)))]
+        if real and len(set(arrays)) > 1:  # `whole` is the pairs
+            for role in ROLES:
+                part = open_dataset(path, split, [role])
+                self._parts.append((part, np.flatnonzero(part.table["pair"].is_null())))
+        if not len(self):
+            raise UwgenError(f"{path} has no such samples. Choose another --split or --arrays.")
+
+    def __len__(self) -> int:
+        return sum(len(chosen) for _, chosen in self._parts)
+
+    def __iter__(self) -> Iterator[Item]:
+        for dataset, chosen in self._parts:
+            for first in range(0, len(chosen), _ROWS_AT_ONCE):
+                indices = chosen[first : first + _ROWS_AT_ONCE]
+                rows = dataset.table.take(indices).to_pylist()
+                yield from (
+                    Item(dataset, *each) for each in zip(indices.tolist(), rows, strict=True)
+                )
+
+
+def png(image: NDArray[Any]) -> bytes:
+    stored = cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if image.ndim == 3 else image
+    return cv2.imencode(".png", stored)[1].tobytes()

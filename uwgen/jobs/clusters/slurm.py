@@ -1,0 +1,138 @@
+"""A Dask cluster of Slurm jobs, one worker to a job, with its scheduler in this process."""
+
+import logging
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import dask
+import distributed
+from dask.utils import parse_bytes
+
+from uwgen.errors import UwgenError
+from uwgen.jobs.clusters.pool import QUIET, Pool
+from uwgen.jobs.clusters.worker import Needs
+
+_SHARED = "~/.cache/uwgen"  # the job's TLS keys and logs, in a folder that every node has
+_LEAST_BYTES = 2 * 2**30
+_QUEUE_SECONDS = 15  # between questions to Slurm
+
+# These go into a job script, so each must be one word of its own form.
+_FORMS = {
+    "queue": (r"\w[\w.,+-]*", "a partition's name"),
+    "account": (r"\w[\w.@+-]*", "an account's name"),
+    "walltime": (r"(\d+-)?\d+(:\d\d){0,2}", "a time such as 02:00:00"),
+    "memory": (r"\d+(\.\d+)? ?[MGTmgt]([iI]?[Bb])?", "a size such as 4GB"),
+    "gpus": (r"(\w[\w.-]*:)?\d+", "a count such as 1, or h100:1"),
+}
+
+
+@dataclass(frozen=True)
+class Slurm:
+    """What is None comes from `jobqueue.slurm` in Dask's configuration."""
+
+    workers: int
+    bytes_each: int
+    patience: float = 60
+    queue: str | None = None
+    account: str | None = None
+    walltime: str | None = None
+    memory: str | None = None
+    gpus: str | None = None
+    in_this_process = False
+
+    def __post_init__(self) -> None:
+        for name, (pattern, form) in _FORMS.items():
+            value = getattr(self, name)
+            if value is not None and not re.fullmatch(pattern, value, re.ASCII):
+                raise UwgenError(f"--{name} is {value!r}. Give {form}.")
+
+    @property
+    def title(self) -> str:
+        return f"{self.workers} Slurm worker{'s' * (self.workers > 1)}"
+
+    @contextmanager
+    def open(self, needs: Needs) -> Iterator[Pool]:
+        try:
+            from dask_jobqueue.slurm import SLURMCluster
+        except ImportError:
+            raise UwgenError("--cluster slurm needs uwgen's extra 'slurm'. Install it.") from None
+        if not shutil.which("sbatch"):
+            raise UwgenError("sbatch was not found. Run --cluster slurm on a Slurm login node.")
+        name = f"uwgen-{uuid.uuid4().hex[:8]}"
+        own_logs = Path(_SHARED).expanduser() / name
+        options = self._options(name, own_logs)
+        queued = lru_cache(maxsize=1)(
+            lambda period: bool(_slurm("squeue", "-h", "-n", name).stdout)
+        )
+        advice = f"The jobs' logs are in {options['log_directory']}. "
+        own_logs.mkdir(parents=True)
+        try:
+            with (
+                dask.config.set(QUIET),
+                SLURMCluster(**options) as cluster,
+                distributed.Client(cluster, set_as_default=False) as client,
+            ):
+                trial = _slurm("sbatch", "--test-only", input=cluster.job_script())
+                if trial.returncode:
+                    raise UwgenError(
+                        f"Slurm refuses the workers' jobs: {' '.join(trial.stderr.split())}. "
+                        "Check --queue, --account, --memory, --walltime and --gpus."
+                    )
+                cluster.adapt(minimum=self.workers, maximum=self.workers)  # replaces lost jobs
+                yield Pool(
+                    client,
+                    needs,
+                    self.patience,
+                    lambda: queued(time.monotonic() // _QUEUE_SECONDS),
+                    advice,
+                )
+        finally:
+            _slurm("scancel", "-n", name)  # also those whose submission was interrupted
+        shutil.rmtree(own_logs, ignore_errors=True)
+
+    def _options(self, name: str, own_logs: Path) -> dict[str, Any]:
+        def configured(key: str) -> Any:
+            return dask.config.get(f"jobqueue.slurm.{key}", None)
+
+        memory = self.memory or configured("memory") or f"{max(self.bytes_each, _LEAST_BYTES)}B"
+        own = distributed.Security()
+        return {
+            "cores": 1,
+            "processes": 1,
+            "job_name": name,
+            "queue": self.queue,
+            "account": self.account,
+            "walltime": self.walltime,
+            "memory": f"{parse_bytes(memory)}B",
+            "job_extra_directives": [
+                *(configured("job-extra-directives") or []),
+                *([f"--gres=gpu:{self.gpus}"] if self.gpus else []),
+            ],
+            "python": configured("python") or shlex.quote(sys.executable),
+            "log_directory": configured("log-directory") or str(own_logs),
+            # The scheduler must be open to the nodes, so it is closed to all without its keys.
+            "security": own if own.require_encryption else True,
+            "shared_temp_directory": configured("shared-temp-directory") or _SHARED,
+            "scheduler_options": {
+                "dashboard": False,
+                "dashboard_address": "127.0.0.1:0",
+                **(configured("scheduler-options") or {}),
+            },
+            "worker_extra_args": [*(configured("worker-extra-args") or []), "--no-dashboard"],
+            "silence_logs": logging.CRITICAL,
+        }
+
+
+def _slurm(*command: str, input: str = "") -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, input=input, capture_output=True, text=True, check=False)

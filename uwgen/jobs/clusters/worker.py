@@ -1,0 +1,58 @@
+"""What runs on a worker around each task. A scheduler imports this too, so it stays light."""
+
+import hashlib
+import os
+import pickle
+import socket
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from uwgen import __version__, resources
+from uwgen.errors import UwgenError
+
+
+class Needs(NamedTuple):
+    """What a worker on another machine must have before it may work."""
+
+    build: str
+    readable: tuple[str, ...] = ()
+    """Paths or URLs."""
+    writable: tuple[str, ...] = ()
+
+
+@cache
+def build() -> str:
+    """The version, with a hash of the code: two checkouts of one version may differ."""
+    package = Path(resources.__file__).parent
+    files = [*sorted(package.rglob("*.py")), *sorted(resources.folder("kernels").glob("*.cu"))]
+    code = b"".join(file.read_bytes().replace(b"\r\n", b"\n") for file in files)
+    return f"{__version__}+{hashlib.sha256(code).hexdigest()[:8]}"
+
+
+def check(needs: Needs) -> None:
+    worker = f"The worker on {socket.gethostname()}"
+    if build() != needs.build:
+        raise UwgenError(
+            f"{worker} has uwgen {build()}, and this is {needs.build}. Install the same on both, "
+            "and restart the workers."
+        )
+    for paths, mode, verb in (
+        (needs.readable, os.R_OK, "read"),
+        (needs.writable, os.W_OK, "write"),
+    ):
+        for path in paths:
+            if not os.access(path, mode):
+                raise UwgenError(
+                    f"{worker} cannot {verb} {path}. Use a path that is the same on every machine."
+                )
+
+
+_check_once = lru_cache(maxsize=1)(check)
+
+
+def run(needs: Needs | None, task: bytes) -> Any:
+    """The task comes pickled by our own client, so that the scheduler need not import its code."""
+    if needs:
+        _check_once(needs)  # workers may join at any time
+    return pickle.loads(task).run()
