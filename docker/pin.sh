@@ -10,4 +10,5 @@ pin() {
         --output-file "docker/requirements-$flavour.txt"
 }
 pin cpu
-pin cuda --extra cuda13 --extra train
+# An older torch would bring CUDA 12 libraries in beside CuPy's.
+echo "torch>=2.14,<2.15" | pin cuda --extra cuda13 --extra train --constraints -

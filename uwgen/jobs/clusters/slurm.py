@@ -4,12 +4,13 @@ import logging
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -63,10 +64,6 @@ class Slurm:
 
     @contextmanager
     def open(self, needs: Needs) -> Iterator[Pool]:
-        try:
-            from dask_jobqueue.slurm import SLURMCluster
-        except ImportError:
-            raise UwgenError("--cluster slurm needs uwgen's extra 'slurm'. Install it.") from None
         if not shutil.which("sbatch"):
             raise UwgenError("sbatch was not found. Run --cluster slurm on a Slurm login node.")
         name = f"uwgen-{uuid.uuid4().hex[:8]}"
@@ -80,7 +77,7 @@ class Slurm:
         try:
             with (
                 dask.config.set(QUIET),
-                SLURMCluster(**options) as cluster,
+                _started(options) as cluster,
                 distributed.Client(cluster, set_as_default=False) as client,
             ):
                 trial = _slurm("sbatch", "--test-only", input=cluster.job_script())
@@ -132,6 +129,22 @@ class Slurm:
             "worker_extra_args": [*(configured("worker-extra-args") or []), "--no-dashboard"],
             "silence_logs": logging.CRITICAL,
         }
+
+
+@contextmanager
+def _started(options: dict[str, Any]) -> Iterator[Any]:
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    try:
+        from dask_jobqueue.slurm import SLURMCluster
+    except ImportError:
+        raise UwgenError("--cluster slurm needs uwgen's extra 'slurm'. Install it.") from None
+    signal.signal(signal.SIGINT, on_interrupt)  # the import makes Ctrl-C exit with success
+    cluster = SLURMCluster(**options)
+    try:
+        yield cluster
+    finally:
+        with suppress(AssertionError):  # that no job is being submitted; `scancel` takes those
+            cluster.close()
 
 
 def _slurm(*command: str, input: str = "") -> subprocess.CompletedProcess[str]:
