@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import reference, samples
-from uwgen import UwgenError, Water
+from uwgen import Underwater, UwgenError, Water
 from uwgen.optics import metering, spectra
 from uwgen.optics.draws import Draws
 from uwgen.optics.sampling import Sampler
@@ -144,3 +144,43 @@ def test_a_batch_draws_what_its_samples_draw_alone(model):
         assert medians[n, 0] == pytest.approx(metering.median_range(z[n]), rel=0.05)
         alone = sampler.draw(name, Draws(n), clean[n], z[n], medians[n, 0])
         assert (batch.waters.one(n), batch.range_scale[n, 0]) == alone[:2]
+
+
+def test_dissolved_matter_absorbs_blue():
+    plain, stained = (draw("IB", depth=0, cdom=cdom).water for cdom in (0, 0.1))
+    added = np.subtract(stained.beta, plain.beta)
+    assert added == pytest.approx(0.1 * np.exp(-0.014 * np.array([175, 95, 20])), rel=0.12)
+    assert np.argmax(draw("IB", depth=15, cdom=0.1).water.light) == 1
+
+
+@pytest.mark.parametrize(("median", "scale"), [(2, 1.5), (6, 0.5), (None, 1)])
+def test_distance_moves_the_middle_of_a_scene_unless_it_is_metric(median, scale):
+    assert draw("IB", median=median, distance=3).range_scale == scale
+
+
+def test_distance_still_leaves_the_scene_visible():
+    water, scale, _ = draw("7C", median=2, distance=50)
+    assert min(water.beta) * 2 * scale == pytest.approx(1.5)
+
+
+def test_relighting_takes_out_a_photographs_own_cast():
+    warm = np.full_like(CLEAN, (150, 128, 100))
+    lit = draw("I", clean=warm, depth=0, relight=1).water.light * reference.decode(warm[0, 0])
+    assert lit == pytest.approx([lit[1]] * 3, rel=0.01)
+
+
+def test_exposure_can_meter_the_highlights():
+    water = draw("III", brightness=0.4, highlight_weight=1).water
+    haze = reference.decode(reference.render(CLEAN, Z, water)[0])
+    roots = np.sqrt(haze @ [0.2126, 0.7152, 0.0722])
+    assert np.percentile(roots, 90) == pytest.approx(0.4, rel=0.03)
+
+
+def test_a_fitted_profile_gives_the_same_bits_on_a_device(cupy, tmp_path):
+    keys = "distance = [1, 6]\ncdom = 0.1\nrelight = [0, 1]\nhighlight_weight = [0, 1]"
+    (profile := tmp_path / "site.toml").write_text(f"[water]\n{keys}")
+    clean, z = np.stack([CLEAN, CLEAN // 2]), np.stack([Z, Z * np.inf])
+    for mode in ("auto", "metric"):
+        device, host = (Underwater(recipe=profile, range=mode) for _ in range(2))
+        found = device(cupy.asarray(clean), cupy.asarray(z)).get()
+        np.testing.assert_array_equal(found, host(clean, z))

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from uwgen.cli.options import camera_option
 from uwgen.errors import UwgenError
 from uwgen.optics.types import COMMON_TYPES, TYPES, parse_types
 
@@ -14,12 +15,7 @@ _LABELS = {"kd": "Kd", "absorption": "a", "scattering": "b"}
 
 @click.command(short_help="Print a water's coefficients, their sources and the nearest type.")
 @click.argument("which", metavar="TYPE|FILE")
-@click.option(
-    "--camera",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="A camera's spectral response, as CSV or xlsx.  [default: a generic camera]",
-)
+@camera_option
 @click.option(
     "--plot",
     type=click.Path(path_type=Path),

@@ -13,6 +13,7 @@ from uwgen.optics.water import CONDITIONS
 _DEEPEST = 25.0  # metres
 _DEEPEST_OPTICAL = 4.0  # depth times the smallest Kd
 _SHALLOWEST = 0.2  # of the deepest
+_MEAN_COSINE = 0.8  # of daylight under water, which does not fall straight down
 
 
 class Medium(NamedTuple):
@@ -29,13 +30,16 @@ def _base(settings: WaterSettings, name: str) -> spectra.Spectra:
     return spectra.measured(settings.kd[name]) if settings.kd else spectra.published(name)
 
 
-def spectra_of(settings: WaterSettings, names: Sequence[str], turbidity: Array) -> spectra.Spectra:
+def spectra_of(
+    settings: WaterSettings, names: Sequence[str], turbidity: Array, cdom: Array | float = 0
+) -> spectra.Spectra:
     """A row for each measured site or Jerlov type, with the load that was drawn for it."""
     waters = [_base(settings, name) for name in names]
     absorption, scattering, kd = spectra.with_turbidity(waters, turbidity)
     if settings.kd:  # a measurement stands, even where it is clearer than type I
         kd += np.minimum(np.array([each.kd for each in waters]) - spectra.published("I").kd, 0)
-    return spectra.Spectra(absorption, scattering, kd)
+    dissolved = cdom * spectra.CDOM
+    return spectra.Spectra(absorption + dissolved, scattering, kd + dissolved / _MEAN_COSINE)
 
 
 def response_of(settings: WaterSettings) -> Array:
@@ -57,12 +61,13 @@ def derive(
     names: Sequence[str],
     water_depth: Array,
     turbidity: Array,
+    cdom: Array,
     eta: Array,
     veil_level: Array,
     white_balance: Array,
 ) -> Medium:
     """Each condition is (sample, 1)."""
-    absorption, scattering, kd = spectra_of(settings, names, turbidity)
+    absorption, scattering, kd = spectra_of(settings, names, turbidity, cdom)
     response = response_of(settings)
     # Only the daylight's colour matters, as exposure restores its strength.
     daylight = portable.exp(np.maximum((kd.min(axis=1, keepdims=True) - kd) * water_depth, -100))

@@ -21,6 +21,7 @@ _POINTS = 24  # along each side
 _UNCLIPPED_SHARE = 0.9
 _MID_GREY = 0.18
 _MOST_LIFT = 8.0
+_MOST_CAST = 3.0
 _LEAST_CONTRAST = 0.25
 _THINNINGS = (1.0, 0.5, 0.25)
 _FIXED_POINT = 2.0**40
@@ -61,14 +62,25 @@ def range_scale(beta: Any, median: Any) -> Any:
     return (MAX_OPTICAL_RANGE / np.maximum(optical_range, MAX_OPTICAL_RANGE)).astype(np.float32)
 
 
+def scale_to(distance: Any, beta: Any, median: Any) -> Any:
+    """The factor that brings the middle of a scene to `distance`, or as far as it stays visible."""
+    visible = distance * range_scale(beta, distance)
+    known = median + 0 * visible
+    return np.where(known > 0, visible / np.maximum(known, 1e-6), 1.0).astype(np.float32)
+
+
+def cast(scene: Probe) -> Any:
+    """The colour of each photograph's own light, taking its scene to be grey on average."""
+    mean = _mean(scene.colour)[:, 0] + 1e-4
+    return np.minimum(np.maximum(mean / _luminance(mean)[:, None], 1 / _MOST_CAST), _MOST_CAST)
+
+
 def expose(scene: Probe, beta: Any, light: Any, veil: Any, aim: Any) -> tuple[Any, Any]:
     """The light and the veil as a camera would record them, aiming at a mean root luminance."""
     # A dark photograph is a scene underexposed, which the veil would drown.
     grey = np.maximum(_mean(_luminance(scene.colour)), _MID_GREY / _MOST_LIFT)
     light = light * np.maximum(_MID_GREY / grey, 1.0)
-    z = np.where(scene.z < 1e6, np.maximum(scene.z, 0.0), 1e6)
-    t = portable.exp(-beta[:, None] * z[..., None])
-    seen, glare = scene.colour * light[:, None] * t, (1 - t) * veil[:, None]
+    seen, glare = _through_water(scene, beta, light, veil)
 
     # Where bright things are far and dark ones near, the veil can match them both.
     thinning = np.ones_like(aim)
@@ -86,6 +98,21 @@ def expose(scene: Probe, beta: Any, light: Any, veil: Any, aim: Any) -> tuple[An
     highlight = peaks[:, int(_UNCLIPPED_SHARE * peaks.shape[1]), None]
     gain = np.minimum(root_gain * root_gain, 1 / np.maximum(highlight, 0.01))
     return light * gain, veil * (thinning * gain)
+
+
+def highlight_gain(scene: Probe, beta: Any, light: Any, veil: Any, weight: Any) -> Any:
+    """The change in exposure if the meter reads the highlights, by `weight`, and not the mean."""
+    seen, glare = _through_water(scene, beta, light, veil)
+    roots = np.sort(np.sqrt(_luminance(seen + glare)), axis=1) + 1e-3
+    highlight = roots[:, int(_UNCLIPPED_SHARE * roots.shape[1]), None]
+    return portable.power(_mean(roots) / highlight, 2 * weight)
+
+
+def _through_water(scene: Probe, beta: Any, light: Any, veil: Any) -> tuple[Any, Any]:
+    """The two terms of Eq. 1."""
+    z = np.where(scene.z < 1e6, np.maximum(scene.z, 0.0), 1e6)
+    t = portable.exp(-beta[:, None] * z[..., None])
+    return scene.colour * light[:, None] * t, (1 - t) * veil[:, None]
 
 
 def _luminance(colour: Any) -> Any:

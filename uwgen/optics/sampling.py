@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from uwgen.optics import media, metering, srgb
+from uwgen.optics import media, metering, portable, srgb
 from uwgen.optics.draws import Draws, between
 from uwgen.optics.metering import Probe, Upload
 from uwgen.optics.portable import Array
@@ -82,12 +82,14 @@ class Sampler:
             medium = media.Medium(*(fixed[n] for n in ("beta", "alpha", "light", "veil", "alpha")))
         beta, light = fixed.get("beta", medium.beta), fixed.get("light", medium.light)
         scale = metering.range_scale(upload(beta), medians)
+        if self.water.distance:
+            distance = upload(between(draws, "distance", self.water.distance))
+            scale = metering.scale_to(distance, upload(beta), medians)
 
         light, veil = upload(light), upload(light * medium.veil_per_light)
         if "light" not in fixed:
-            aim = upload(between(draws, "brightness", self.water.brightness))
             shrunk = Probe(scenes.colour, scenes.z * scale)
-            light, veil = metering.expose(shrunk, upload(beta), light, veil, aim)
+            light, veil = self._expose(draws, shrunk, upload(beta), light, veil, upload)
             if self.model == "paper":
                 light, veil = np.ones_like(light), srgb.from_linear(np.minimum(veil, 1))
         if "veil" in fixed:
@@ -111,6 +113,26 @@ class Sampler:
             model=np.full(len(draws), self.model),
         )
         return Batch(waters, scale, conditions)
+
+    def _expose(
+        self,
+        draws: Sequence[Draws],
+        scenes: Probe,
+        beta: Any,
+        light: Any,
+        veil: Any,
+        upload: Upload,
+    ) -> tuple[Any, Any]:
+        def drawn(name: str) -> Any:
+            return upload(between(draws, name, getattr(self.water, name)))
+
+        if any(self.water.relight):
+            light = light / portable.power(metering.cast(scenes), drawn("relight"))
+        light, veil = metering.expose(scenes, beta, light, veil, drawn("brightness"))
+        if any(self.water.highlight_weight):
+            gain = metering.highlight_gain(scenes, beta, light, veil, drawn("highlight_weight"))
+            light, veil = light * gain, veil * gain
+        return light, veil
 
     def _particles(
         self, draws: Sequence[Draws], murk: Array, veil: Any, zoom: float, upload: Upload

@@ -91,11 +91,15 @@ class WaterSettings(Settings):
     """docs/recipes.md describes each key. What is None is derived from the type, or from `kd`."""
 
     depth: Annotated[Span, _within(0, 200)] | None = None
+    distance: Annotated[Span, _within(0.05, 100)] | None = None
     turbidity: Annotated[Span, _within(0, 10)] = (0.7, 1.4)
+    cdom: Annotated[Span, _within(0, 10)] = (0.0, 0.0)
     eta: Annotated[Span, _within(0, 0.99)] = (0.6, 0.9)
     veil_level: Annotated[Span, _within(0, 1)] = (0.1, 0.3)
     white_balance: Annotated[Span, _within(0, 1)] = (0.0, 0.35)
+    relight: Annotated[Span, _within(0, 1)] = (0.0, 0.0)
     brightness: Annotated[Span, _within(0.01, 1)] = (0.36, 0.55)
+    highlight_weight: Annotated[Span, _within(0, 1)] = (0.0, 0.0)
     blur: Annotated[Span, _within(0, 100)] = (0.5, 1.0)
 
     kd: Annotated[dict[Name, Curve], BeforeValidator(_sites)] | None = None

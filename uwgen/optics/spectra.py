@@ -15,6 +15,9 @@ from uwgen.optics.types import TYPES
 WAVELENGTHS = np.arange(400.0, 701.0, 10.0)
 """Nanometres."""
 
+CDOM = portable.exp(-0.014 * (WAVELENGTHS - 440))
+"""Absorption by coloured dissolved organic matter, relative to that at 440 nm."""
+
 TITLES = {
     "jerlov1976": "Jerlov (1976)",
     "solonenko2015": "Solonenko and Mobley (2015)",

@@ -15,7 +15,7 @@ Model = Literal["physical", "paper"]
 MAX_VALUE = 1e6
 MAX_PARTICLE_SIGMA = 128.0
 
-CONDITIONS = ("water_depth", "turbidity", "eta", "veil_level", "white_balance")
+CONDITIONS = ("water_depth", "turbidity", "cdom", "eta", "veil_level", "white_balance")
 """The draws from which a Jerlov type's coefficients are derived."""
 
 PER_CHANNEL = {

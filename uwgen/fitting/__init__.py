@@ -1,0 +1,1 @@
+"""Finding the water whose renders look like a user's photographs."""

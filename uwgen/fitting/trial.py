@@ -1,0 +1,67 @@
+"""Renders one batch of small scenes in any water, with the same random numbers each time."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uwgen import backends
+from uwgen.fitting import looks
+from uwgen.fitting.looks import Frames
+from uwgen.optics import metering
+from uwgen.optics.draws import Draws
+from uwgen.optics.portable import Array
+from uwgen.optics.sampling import Sampler
+from uwgen.optics.settings import WaterSettings
+from uwgen.optics.water import Waters
+from uwgen.recipe import Recipe
+
+
+@cache
+def _strata(seed: int, count: int, name: str) -> list[int]:
+    order = Draws(seed, name).shuffled([str(n) for n in range(count)])
+    return [(2 * int(n) + 1) * 2**62 // count for n in order]
+
+
+class _Even(Draws):
+    """One of `count` keys whose numbers cover every range evenly, so that a few stand for many."""
+
+    def __init__(self, seed: int, count: int, index: int) -> None:
+        self._batch, self._index = (seed, count), index
+
+    def integer(self, name: str) -> int:
+        return _strata(*self._batch, name)[self._index]
+
+
+class Trial:
+    def __init__(
+        self,
+        recipe: Recipe,
+        scenes: Frames,
+        count: int,
+        ranges: NDArray[np.float32] | None = None,
+    ) -> None:
+        """`ranges` of real frames take the place of the scenes' own, and are never shrunk."""
+        assert scenes.range is not None
+        self._recipe, self._measured = recipe, ranges is not None
+        turns = np.arange(count)
+        chosen = turns * len(scenes.colour) // count
+        self._clean = scenes.colour[chosen]
+        self._z = scenes.range[chosen] if ranges is None else ranges[turns % len(ranges)]
+        self._probe = metering.probe(self._clean, self._z)
+        shrinks = recipe.range == "auto" and ranges is None
+        self._medians = np.array([[metering.median_range(z) * shrinks] for z in self._z])
+        self._draws = [_Even(recipe.seed, count, n) for n in range(count)]
+
+    def render(self, water: WaterSettings, names: Sequence[str]) -> tuple[Frames, Waters]:
+        sampler = Sampler(water, self._recipe.particles, self._recipe.model)
+        drawn = [names[each.integer("name") * len(names) >> 63] for each in self._draws]
+        width = self._z.shape[2]
+        waters, scale, _ = sampler.draw_batch(drawn, self._draws, self._probe, width, self._medians)
+        z = self._z * scale[..., None]
+        _, images = backends.load("cpu").render_batch(self._clean, z, waters)
+        return Frames(images, z if self._measured else None), waters
+
+    def features(self, water: WaterSettings, names: Sequence[str]) -> Array:
+        return looks.features(self.render(water, names)[0])
