@@ -12,6 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from uwgen.dataset.fence import Fence
 from uwgen.jobs.plan import Plan
 from uwgen.recipe import load_recipe
 from uwgen.sources import files
@@ -33,7 +34,7 @@ with tempfile.TemporaryDirectory() as folder:
                 archive.writestr(depth_name.format(n // 200, n), depth)
         started = time.process_time()
         plan = Plan.make([path], load_recipe(None, {"source": source}))
-        tasks = list(plan.tasks(Path(folder, "set"), moved=False))
+        tasks = list(plan.tasks(Fence(Path(folder, "set"), b""), moved=False))
         seconds = time.process_time() - started
         files._zip_index.cache_clear()  # as in a new worker
         for task in islice(tasks, SHARDS):

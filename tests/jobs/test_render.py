@@ -97,11 +97,11 @@ def test_a_rerun_renders_only_what_is_lost(render, nyu, tmp_path, lost):
     assert contents(tmp_path / "set") == before
 
 
-def test_a_changed_source_renders_its_shard_again(render, own_nyu, tmp_path):
+def test_a_changed_source_renders_its_samples_again(render, own_nyu, tmp_path):
     render(own_nyu)
     before = digest(tmp_path / "set")
     samples.write_image(own_nyu / "data/nyu2_test/00000_colors.png", samples.picture(480, 640, 9))
-    assert "4 rendered" in render(own_nyu)
+    assert "(1 rendered" in render(own_nyu)
     render(own_nyu, to="fresh")
     assert before != digest(tmp_path / "set") == digest(tmp_path / "fresh")
 

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
-from uwgen.cli.options import count
+from uwgen.cli.options import FOLDER, LOCATION, count
 
 
 @click.command(short_help="Write a dataset as PNG folders or tar shards.")
-@click.argument("dataset", type=click.Path(path_type=Path))
+@click.argument("dataset", type=LOCATION)
 @click.option(
     "-o",
     "--output",
-    type=click.Path(path_type=Path),
+    type=FOLDER,
     metavar="DIR",
     required=True,
     help="A new or empty folder.",

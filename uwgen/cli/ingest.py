@@ -1,23 +1,21 @@
 """`uwgen ingest`."""
 
 import time
-from pathlib import Path
 from typing import Any
 
 import click
 
 from uwgen.cli import running
 from uwgen.cli.cluster_options import Where
-from uwgen.cli.options import count
+from uwgen.cli.options import LOCATION, count
+from uwgen.locations import Location
 
 
 @click.command(short_help="Pack real underwater photographs into a Zarr dataset.")
-@click.argument(
-    "sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(path_type=Path)
-)
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=LOCATION)
 @running.dataset_option("uwgen-photos")
 @running.job_options
-def ingest(sources: tuple[Path, ...], output: Path, skip_bad: bool, **options: Any) -> None:
+def ingest(sources: tuple[Location, ...], output: Location, skip_bad: bool, **options: Any) -> None:
     """Pack real underwater photographs, and their references, into a Zarr dataset.
 
     A SOURCE is a folder or zip of HICRD, UIEB, EUVP or plain photographs. Each keeps its own size.

@@ -9,6 +9,7 @@ import click
 
 from uwgen.cli.options import count, picture_option, recipe_from, source_options
 from uwgen.cli.running import splits
+from uwgen.locations import Location
 
 _SCENES = 24
 _NAMED = 5
@@ -25,7 +26,7 @@ _NAMED = 5
     help=f"Read only N scenes, spread evenly over the sources.  [default: {_SCENES}]",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, which names every file.")
-def inspect(sources: tuple[Path, ...], output: Path, as_json: bool, **options: Any) -> None:
+def inspect(sources: tuple[Location, ...], output: Path, as_json: bool, **options: Any) -> None:
     """Show what a SOURCE or a dataset holds, and draw its depth over its colour.
 
     It gives what was recognised, pairs and strays, sizes, depth in metres, holes and splits. It

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from uwgen import locations
+from uwgen.locations import Location
 from uwgen.optics.types import TYPES
 
 if TYPE_CHECKING:
@@ -19,6 +21,27 @@ def _choice(*names: str) -> click.Choice[str]:
     return click.Choice(names, case_sensitive=False)
 
 
+class _Location(click.Path):
+    """A path, or a URL. From here on, a failure of its store ends the command with one message."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        place = locations.locate(value)
+        if ctx and not isinstance(place, Path):
+            with locations.reaching(place):
+                place.exists()
+            ctx.with_resource(locations.reaching(place))
+        return place
+
+
+class _Folder(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not isinstance(place := locations.locate(value), Path):
+            self.fail(f"{place} is a URL. Give a local folder.", param, ctx)
+        return place
+
+
+LOCATION, FOLDER = _Location(), _Folder()
+
 _DEPTH_MODEL = "depth-anything/Depth-Anything-V2-Small-hf"
 
 camera_option = click.option(
@@ -27,9 +50,22 @@ camera_option = click.option(
     metavar="FILE",
     help="A camera's spectral response, as CSV or xlsx.  [default: a generic camera]",
 )
+distances_option = click.option(
+    "--distances",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="A table of the distances of HICRD's photographs.  [default: 2 m]",
+)
+backend_option = click.option(
+    "--backend",
+    type=_choice("auto", "cpu", "cuda"),
+    default="auto",
+    show_default=True,
+    help="Where the model runs.",
+)
 
 _SOURCE_OPTIONS = (
-    click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=click.Path(path_type=Path)),
+    click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=LOCATION),
     click.option(
         "--format",
         metavar="NAME",
@@ -52,12 +88,7 @@ _SOURCE_OPTIONS = (
         flag_value=_DEPTH_MODEL,
         help="Estimate depth with a Hugging Face model; with no name, Depth Anything V2 Small.",
     ),
-    click.option(
-        "--distances",
-        type=click.Path(path_type=Path),
-        metavar="FILE",
-        help="A table of the distances of HICRD's photographs.  [default: 2 m]",
-    ),
+    distances_option,
 )
 
 _OPTIONS = (
@@ -103,13 +134,7 @@ _OPTIONS = (
     click.option(
         "--particles/--no-particles", default=None, help="Add drifting specks.  [default: on]"
     ),
-    click.option(
-        "--backend",
-        type=_choice("auto", "cpu", "cuda"),
-        default="auto",
-        show_default=True,
-        help="Where the model runs.",
-    ),
+    backend_option,
 )
 
 
@@ -155,7 +180,7 @@ def recipe_from(
     return load_recipe(recipe, given)
 
 
-def announce_plan(sources: tuple[Path, ...], recipe: "Recipe", backend: str) -> "Plan":
+def announce_plan(sources: tuple[Location, ...], recipe: "Recipe", backend: str) -> "Plan":
     """Find the scenes, and say what was found."""
     from uwgen.jobs.plan import Plan
     from uwgen.sources import TITLES

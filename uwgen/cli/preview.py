@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from uwgen.cli.options import announce_plan, count, picture_option, recipe_from, scene_options
+from uwgen.locations import Location
 
 _SCENES = 3
 
@@ -13,7 +14,7 @@ _SCENES = 3
 @click.command(short_help="Draw a contact sheet of a few scenes across waters.")
 @picture_option("preview.jpg")
 @scene_options
-def preview(sources: tuple[Path, ...], output: Path, backend: str, **options: Any) -> None:
+def preview(sources: tuple[Location, ...], output: Path, backend: str, **options: Any) -> None:
     """Draw a labelled contact sheet of a few scenes across waters, with no cluster or dataset.
 
     It shows three scenes unless --limit says otherwise, each in every chosen type. The pictures

@@ -1,7 +1,6 @@
 """`uwgen render`."""
 
 import time
-from pathlib import Path
 from typing import Any
 
 import click
@@ -9,6 +8,7 @@ import click
 from uwgen.cli import running
 from uwgen.cli.cluster_options import Where
 from uwgen.cli.options import announce_plan, count, recipe_from, scene_options
+from uwgen.locations import Location
 from uwgen.optics.types import TYPES
 
 
@@ -17,8 +17,8 @@ from uwgen.optics.types import TYPES
 @scene_options
 @running.job_options
 def render(
-    sources: tuple[Path, ...],
-    output: Path,
+    sources: tuple[Location, ...],
+    output: Location,
     backend: str,
     skip_bad: bool,
     **options: Any,
@@ -36,13 +36,7 @@ def render(
     started = time.monotonic()
     where = Where(options)
     recipe = recipe_from(**options)
-
-    from uwgen import backends
-
-    # This machine says nothing of a cluster's GPUs, so there each worker chooses for itself.
-    backend, note = (
-        backends.choose(backend) if where.is_local else (backend, f"{backend}, on each worker")
-    )
+    backend, note = running.choose_backend(backend, where)
     plan = announce_plan(sources, recipe, backend)
     click.echo(f"Back end: {note}.", err=True)
     report = running.run(plan, output, where, skip_bad)

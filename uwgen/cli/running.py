@@ -3,18 +3,20 @@
 import errno
 import signal
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from uwgen.cli.cluster_options import Where, cluster_options
-from uwgen.cli.options import F, count
+from uwgen.cli.options import LOCATION, F, count
 from uwgen.errors import UwgenError
+from uwgen.locations import Location
 
 if TYPE_CHECKING:
+    from uwgen.dataset.layout import Store
+    from uwgen.jobs.clusters.pool import Cluster
     from uwgen.jobs.job import Job
     from uwgen.jobs.run import Report
 
@@ -25,11 +27,11 @@ def dataset_option(default: str) -> Callable[[F], F]:
     return click.option(
         "-o",
         "--output",
-        type=click.Path(path_type=Path),
+        type=LOCATION,
         metavar="DATASET",
         default=default,
         show_default=True,
-        help="The folder to write, or to resume.",
+        help="The folder or URL to write, or to resume.",
     )
 
 
@@ -39,15 +41,25 @@ def job_options(command: F) -> F:
     )(cluster_options(command))
 
 
-def run(job: "Job", output: Path, where: Where, skip_bad: bool) -> "Report":
+def choose_backend(name: str, where: Where) -> tuple[str, str]:
+    """The back end and a note. This machine says nothing of a cluster's GPUs."""
+    from uwgen import backends
+
+    return backends.choose(name) if where.is_local else (name, f"{name}, on each worker")
+
+
+def cluster_for(stores: Sequence["Store"], where: Where, extra_bytes: int = 0) -> "Cluster":
+    pixels = max((store.width * store.height for store in stores), default=0)
+    return where.cluster(sum(store.shards for store in stores), pixels, extra_bytes)
+
+
+def run(job: "Job", output: Location, where: Where, skip_bad: bool) -> "Report":
     from uwgen.jobs.run import listed, run_job
 
     root = output.absolute()
     stores = job.stores(root)
-    pixels = max((store.width * store.height for store in stores), default=0)
-    shards = sum(store.shards for store in stores)
-    cluster = where.cluster(shards, pixels, job.worker_bytes)
-    label = f"{count(shards, 'shard')} on {cluster.title}"
+    cluster = cluster_for(stores, where, job.worker_bytes)
+    label = f"{count(sum(store.shards for store in stores), 'shard')} on {cluster.title}"
     with _resumable(output), progress(label, sum(store.samples for store in stores)) as advance:
         report = run_job(job, root, cluster, advance, skip_bad)
     if report.skipped:
@@ -56,7 +68,7 @@ def run(job: "Job", output: Path, where: Where, skip_bad: bool) -> "Report":
 
 
 @contextmanager
-def _resumable(output: Path) -> Iterator[None]:
+def _resumable(output: Location) -> Iterator[None]:
     """A batch system's SIGTERM counts as Ctrl-C, so that the workers' jobs are cancelled too."""
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -78,7 +90,7 @@ def splits(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{counts.get(split, 0):,} {split}" for split in ("train", "val", "test"))
 
 
-def summarise(report: "Report", output: Path, lines: Mapping[str, str]) -> None:
+def summarise(report: "Report", output: Location, lines: Mapping[str, str]) -> None:
     from uwgen.dataset.layout import MANIFEST, PREVIEW
 
     skipped = f"{count(len(report.skipped), 'scene')}, named in {MANIFEST}"

@@ -1,5 +1,6 @@
 """Files that are either whole or absent, even after a kill or a power cut."""
 
+import io
 import os
 import re
 import uuid
@@ -8,12 +9,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from uwgen.locations import Location
+
 _PARTIAL = re.compile(r".+\.[0-9a-f]{32}\.partial")
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Location) -> Iterator[BinaryIO]:
     """Write a file under another name, and move it into place once it is on disk."""
+    if not isinstance(path, Path):  # an object appears whole when its upload ends
+        yield (held := io.BytesIO())
+        path.fs.pipe_file(path.path, held.getvalue())
+        return
     partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}.partial")
     try:
         with partial.open("wb") as file:
@@ -26,7 +33,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
-def write(path: Path, data: bytes) -> None:
+def write(path: Location, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)
 
@@ -45,14 +52,15 @@ def is_partial(name: str) -> bool:
     return bool(_PARTIAL.fullmatch(name))
 
 
-def sweep(root: Path) -> None:
+def sweep(root: Location) -> None:
     """Delete what killed writers left."""
-    for path in root.rglob("*.partial"):
+    for path in root.rglob("*.partial") if isinstance(root, Path) else ():
         if is_partial(path.name):
             path.unlink(missing_ok=True)
 
 
-def remove(path: Path) -> None:
+def remove(path: Location) -> None:
     if path.exists():
         path.unlink(missing_ok=True)
-        sync(path.parent)
+        if isinstance(path, Path):
+            sync(path.parent)

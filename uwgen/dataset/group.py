@@ -10,8 +10,10 @@ from zarr.codecs import BloscCodec, Crc32cCodec
 from zarr.core.buffer import Buffer
 from zarr.storage import MemoryStore
 
-from uwgen.dataset import durable, shards
-from uwgen.dataset.layout import GROUP, KINDS, MANIFEST, RECEIPTS, Store
+from uwgen import locations
+from uwgen.dataset import shards
+from uwgen.dataset.fence import Fence
+from uwgen.dataset.layout import GROUP, KINDS, RECEIPTS, Store
 
 _ATTRIBUTES = {
     "clean": {"long_name": "the scene without water, sRGB"},
@@ -21,10 +23,10 @@ _ATTRIBUTES = {
     "ground_truth": {"long_name": "the full underwater image, sRGB"},
     "underwater": {"long_name": "a real underwater photograph, sRGB"},
 }
-_WRITTEN = re.compile(r"c(\.\d+)+|zarr\.json|(\w+-\d+x\d+-)?\d+\.parquet")
+_WRITTEN = re.compile(r"c\.(\d+)(?:\.\d+)+|zarr\.json|(?:\w+-\d+x\d+-)?(\d+)\.parquet")
 
 
-def write_metadata(root: Path, stores: Sequence[Store]) -> None:
+def write_metadata(fence: Fence, stores: Sequence[Store]) -> None:
     """Create the group and its arrays. Shards that are already there are kept."""
     documents: dict[str, Buffer] = {}
     memory = MemoryStore(documents)
@@ -55,24 +57,32 @@ def write_metadata(root: Path, stores: Sequence[Store]) -> None:
     with warnings.catch_warnings(action="ignore"):  # that consolidation is a Zarr v3 extension
         zarr.consolidate_metadata(memory)
     for key, document in documents.items():
-        path, data = root / GROUP / key, document.to_bytes()
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path, data = fence.root / GROUP / key, document.to_bytes()
+        locations.make_folder(path.parent)
         if not path.exists() or path.read_bytes() != data:
             if path.exists():
-                durable.remove(root / MANIFEST)  # the dataset is about to differ from it
-            durable.write(path, data)
+                fence.unseal()
+            fence.write(path, data)
 
 
-def remove_others(root: Path, stores: Sequence[Store]) -> None:
+def metadata_names(stores: Sequence[Store]) -> list[str]:
+    """Within the group."""
+    nodes = {at for s in stores for name in s.arrays for at in (name, s.array_path(name))}
+    return ["zarr.json", *(f"{node}/zarr.json" for node in sorted(nodes))]
+
+
+def remove_others(fence: Fence, stores: Sequence[Store]) -> None:
     """Delete the shards, receipts and arrays that are left over once gaps have been closed."""
-    needed = {root / GROUP / "zarr.json"}
-    for store in stores:
-        needed.update(map(store.receipt_path, range(store.shards)))
-        for name in store.arrays:
-            needed.update(root / GROUP / at / "zarr.json" for at in (name, store.array_path(name)))
-            needed.update(store.shard_path(name, shard) for shard in range(store.shards))
-    for path in sorted([*(root / GROUP).rglob("*"), *(root / RECEIPTS).iterdir()], reverse=True):
-        if path not in needed and _WRITTEN.fullmatch(path.name):
-            path.unlink()
-        elif path.is_dir() and not any(path.iterdir()):
-            path.rmdir()
+    metadata = set(metadata_names(stores))
+    by_folder = {s.array_path(array): s for s in stores for array in s.arrays}
+    by_prefix = {s.receipt_name(0).rpartition("-")[0]: s for s in stores}
+    for top, owners, separator in ((GROUP, by_folder, "/"), (RECEIPTS, by_prefix, "-")):
+        for name, _ in locations.walk(fence.root / top):
+            if (written := _WRITTEN.fullmatch(name.rpartition("/")[2])) and name not in metadata:
+                store, shard = owners.get(name.rpartition(separator)[0]), written[1] or written[2]
+                if not (store and shard and int(shard) < store.shards):
+                    fence.remove(fence.root / top / name)
+    if isinstance(fence.root, Path):
+        for folder in sorted((fence.root / GROUP).glob("**/"), reverse=True):
+            if not any(folder.iterdir()):
+                folder.rmdir()

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
+
+from uwgen.locations import Location
 
 FORMAT_VERSION = 1
 
@@ -14,6 +15,7 @@ GROUP = "data.zarr"
 PLAN = "plan.json"
 RECEIPTS = "receipts"
 BAD = "bad.json"
+OWNER = ".owner"
 
 _SHARD_PIXELS = 16 * 640 * 480
 _MOST_IN_A_SHARD = 512
@@ -46,7 +48,7 @@ def shard_samples(width: int, height: int) -> int:
 class Store:
     """The place and shape of arrays that are written together."""
 
-    root: Path
+    root: Location
     samples: int
     width: int
     height: int
@@ -72,22 +74,28 @@ class Store:
         """Within the group."""
         return f"{array}/{self.part}" if self.part else array
 
-    def shard_path(self, array: str, shard: int) -> Path:
-        name = f"c.{shard}" + ".0" * len(self.shape(array))
-        return self.root / GROUP / self.array_path(array) / name
+    def shard_name(self, array: str, shard: int) -> str:
+        """Within the group."""
+        return f"{self.array_path(array)}/c.{shard}" + ".0" * len(self.shape(array))
 
-    def receipt_path(self, shard: int) -> Path:
+    def shard_path(self, array: str, shard: int) -> Location:
+        return self.root / f"{GROUP}/{self.shard_name(array, shard)}"
+
+    def receipt_name(self, shard: int) -> str:
         prefix = f"{self.arrays[0]}-{self.part}-" if self.part else ""
-        return self.root / RECEIPTS / f"{prefix}{shard}.parquet"
+        return f"{prefix}{shard}.parquet"
+
+    def receipt_path(self, shard: int) -> Location:
+        return self.root / RECEIPTS / self.receipt_name(shard)
 
 
 def photo_store(
-    root: Path, role: str, size: tuple[int, int], samples: int, shard_size: int
+    root: Location, role: str, size: tuple[int, int], samples: int, shard_size: int
 ) -> Store:
     return Store(root, samples, *size, shard_size, 1, (role,), f"{size[0]}x{size[1]}")
 
 
-def photo_stores(root: Path, manifest: Mapping[str, Any]) -> dict[str, Store]:
+def photo_stores(root: Location, manifest: Mapping[str, Any]) -> dict[str, Store]:
     """By the names in the table's `array` column."""
     return {
         name: photo_store(

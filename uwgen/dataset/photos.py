@@ -1,7 +1,5 @@
 """Datasets of real photographs, which keep their own sizes: an array for each role and size."""
 
-import hashlib
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,15 +8,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from uwgen import sheet
-from uwgen.dataset import durable, receipts, sealing, shards, table
+from uwgen.dataset import receipts, sealing, shards, table
+from uwgen.dataset.fence import Fence
 from uwgen.dataset.layout import ROLES, TABLE, Store
 
 _SHOWN = 20
 _COLUMNS = 4
 
 
-def seal(stores: Sequence[Store], provenance: Mapping[str, Any]) -> dict[str, Any]:
-    root = stores[0].root
+def seal(fence: Fence, stores: Sequence[Store], provenance: Mapping[str, Any]) -> dict[str, Any]:
+    fence.check()
     by_name = {store.array_path(store.arrays[0]): store for store in stores}
     rows = [
         {**row, "array": name, "index": row["sample"]}
@@ -31,7 +30,7 @@ def seal(stores: Sequence[Store], provenance: Mapping[str, Any]) -> dict[str, An
     for n, row in enumerate(rows):
         other = ROLES[1 - ROLES.index(row["role"])]
         row.update(sample=n, pair=numbers.get((row["scene"], other)))
-    with durable.replacing(root / TABLE) as file:
+    with fence.replacing(fence.root / TABLE) as file:
         whole = pa.Table.from_pylist(rows, table.PHOTO_SCHEMA)
         pq.write_table(whole, file, compression="zstd", write_page_checksum=True)
 
@@ -46,9 +45,7 @@ def seal(stores: Sequence[Store], provenance: Mapping[str, Any]) -> dict[str, An
     roles = Counter(row["role"] for row in rows)
     facts = {
         "kind": "photos",
-        "digest": hashlib.sha256(
-            json.dumps([r["sample_sha256"] for r in rows]).encode()
-        ).hexdigest(),
+        "digest": table.photo_digest(row["sample_sha256"] for row in rows),
         "counts": {
             "samples": len(rows),
             "scenes": len(splits),
@@ -62,4 +59,4 @@ def seal(stores: Sequence[Store], provenance: Mapping[str, Any]) -> dict[str, An
         },
     }
     pictures = sheet.in_rows(tiles, _COLUMNS)
-    return sealing.finish(root, pictures, {**facts, **provenance})
+    return sealing.finish(fence, stores, pictures, {**facts, **provenance})

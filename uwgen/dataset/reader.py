@@ -1,30 +1,26 @@
 """Reading a sealed dataset."""
 
-import json
 import operator
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from uwgen.dataset import shards
+from uwgen import locations
+from uwgen.dataset import manifests, shards
 from uwgen.dataset.layout import (
     ARRAYS,
-    FORMAT_VERSION,
-    MANIFEST,
-    PLAN,
+    GROUP,
     ROLES,
     TABLE,
     Store,
-    photo_stores,
 )
 from uwgen.errors import UwgenError
+from uwgen.locations import Location
 from uwgen.optics.water import Water
 
 SPLITS = ("train", "val", "test")
@@ -40,7 +36,7 @@ class Dataset:
 
     def __init__(
         self,
-        root: Path,
+        root: Location,
         manifest: dict[str, Any],
         table: pa.Table,
         places: Mapping[str, "_Places"],
@@ -57,7 +53,8 @@ class Dataset:
         index, values = range(len(self))[operator.index(index)], {}
         for array, (stores, samples) in self._places.items():
             store = stores[index] if isinstance(stores, list) else stores
-            values[array] = shards.read(store, array, int(samples[index]))
+            with locations.reaching(self._root):
+                values[array] = shards.read(store, array, int(samples[index]))
             if array == "depth":
                 values[array] = values[array] * np.float32(store.scale_factor)
         return values
@@ -88,9 +85,11 @@ class _Places(NamedTuple):
 
 
 def open_dataset(
-    path: str | os.PathLike[str], split: str | None = None, arrays: Sequence[str] | None = None
+    path: "str | os.PathLike[str] | Location",
+    split: str | None = None,
+    arrays: Sequence[str] | None = None,
 ) -> Dataset:
-    """Open a dataset, or one `split` of it, to read all or some of its `arrays`.
+    """Open a dataset at a path or URL, or one `split` of it, to read all or some of its `arrays`.
 
     Of ingested photographs, `arrays=["underwater"]` (the default) gives every underwater one,
     `["clean"]` every clean one, and both names give the pairs.
@@ -100,19 +99,20 @@ def open_dataset(
     """
     if split not in (None, *SPLITS):
         raise UwgenError(f"There is no split {split!r}. Use one of: {', '.join(SPLITS)}.")
-    root = Path(path).absolute()
-    stores, manifest = _read_manifest(root)
+    root = locations.locate(path).absolute()
+    with locations.reaching(root):
+        return _open(root, split, arrays)
+
+
+def _open(root: Location, split: str | None, arrays: Sequence[str] | None) -> Dataset:
+    stores, manifest = manifests.read_manifest(root)
     real = manifest["kind"] == "photos"
     known = ROLES if real else tuple(ARRAYS)
     if arrays is None:
         arrays = known[:1] if real else known
     if not set(arrays) <= set(known):
         raise UwgenError(f"arrays is {arrays!r}. Give a list from: {', '.join(known)}.")
-    for store in stores.values():
-        for array, shard in product(set(arrays) & set(store.arrays), range(store.shards)):
-            file = store.shard_path(array, shard)
-            if not file.exists() or not file.stat().st_size:
-                raise shards.damaged(file, "is missing or empty")
+    check_shards(root, stores.values(), arrays)
     table = whole = _read_table(root, manifest["counts"]["samples"])
     if split:
         table = table.filter(pa.array(table["split"].to_numpy() == split))
@@ -132,36 +132,17 @@ def open_dataset(
     return Dataset(root, manifest, table, places)
 
 
-def _read_manifest(root: Path) -> tuple[dict[str, Store], dict[str, Any]]:
-    path = root / MANIFEST
-    if not path.is_file():
-        if (root / PLAN).is_file():
-            raise UwgenError(f"{root} is unfinished. Run the same render or ingest command again.")
-        raise UwgenError(
-            f"{root} has no {MANIFEST}. Give the folder that `uwgen render` or `ingest` wrote."
-        )
-    try:
-        manifest = json.loads(path.read_bytes())
-        if manifest["format_version"] <= FORMAT_VERSION:
-            samples = manifest["counts"]["samples"]
-            if manifest["kind"] == "photos":
-                return photo_stores(root, manifest), manifest
-            shape = {
-                key: manifest[key] for key in ("width", "height", "shard_size", "scale_factor")
-            }
-            return {"": Store(root, samples, **shape)}, manifest
-    except (ValueError, KeyError, TypeError):
-        raise shards.damaged(path, "is not a uwgen manifest") from None
-    raise UwgenError(f"{root} is in a format newer than version {FORMAT_VERSION}. Upgrade uwgen.")
+def check_shards(root: Location, stores: Iterable[Store], arrays: Iterable[str]) -> None:
+    sizes = dict(locations.walk(root / GROUP))
+    for store in stores:
+        for array, shard in product(set(arrays) & set(store.arrays), range(store.shards)):
+            if not sizes.get(store.shard_name(array, shard)):
+                raise shards.damaged(store.shard_path(array, shard), "is missing or empty")
 
 
-def _read_table(root: Path, samples: int) -> pa.Table:
-    path = root / TABLE
-    try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            table = file.read()
-    except (OSError, pa.ArrowException):
-        raise shards.damaged(path, "is missing or damaged") from None
+def _read_table(root: Location, samples: int) -> pa.Table:
+    with manifests.open_table(root) as file:
+        table = file.read(use_threads=False)
     if len(table) != samples:
-        raise shards.damaged(path, f"has {len(table)} rows for {samples} samples")
+        raise shards.damaged(root / TABLE, f"has {len(table)} rows for {samples} samples")
     return table

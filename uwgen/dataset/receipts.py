@@ -12,8 +12,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from uwgen.dataset import durable, shards, table
-from uwgen.dataset.layout import MANIFEST, Store
+from uwgen import locations
+from uwgen.dataset import shards, table
+from uwgen.dataset.fence import Fence
+from uwgen.dataset.layout import RECEIPTS, Store
 from uwgen.errors import UwgenError
 
 Sample = tuple[dict[str, Any], Mapping[str, shards.Chunk]]
@@ -22,13 +24,15 @@ Sample = tuple[dict[str, Any], Mapping[str, shards.Chunk]]
 _KEY = b"uwgen"
 
 
-def write_shard(store: Store, shard: int, plan_id: str, samples: Iterable[Sample]) -> None:
+def write_shard(
+    fence: Fence, store: Store, shard: int, plan_id: str, samples: Iterable[Sample]
+) -> None:
     """Stream samples to disk. If making them raises, the dataset stays as it was."""
     rows = []
     with ExitStack() as files:
         writers = {
             array: shards.ShardWriter(
-                files.enter_context(durable.replacing(store.shard_path(array, shard))),
+                files.enter_context(fence.replacing(store.shard_path(array, shard))),
                 store.shard_size,
             )
             for array in store.arrays
@@ -39,16 +43,17 @@ def write_shard(store: Store, shard: int, plan_id: str, samples: Iterable[Sample
                 row[f"{array}_sha256"] = chunks[array].sha256
             rows.append({"sample_sha256": table.sample_hash(row), **row, "sample": number})
         fingerprints = {array: writer.finish() for array, writer in writers.items()}
-        durable.remove(store.root / MANIFEST)  # the dataset is about to differ from it
+        fence.unseal()
     schema = table.PHOTO_SCHEMA if store.part else table.SCHEMA
     schema = schema.with_metadata({_KEY: json.dumps([plan_id, fingerprints]).encode()})
-    with durable.replacing(store.receipt_path(shard)) as file:
+    with fence.replacing(store.receipt_path(shard)) as file:
         receipt = pa.Table.from_pylist(rows, schema)
         pq.write_table(receipt, file, write_statistics=False, write_page_checksum=True)
 
 
 def read_receipt(store: Store, shard: int) -> pa.Table:
-    with pq.ParquetFile(store.receipt_path(shard), page_checksum_verification=True) as file:
+    data = pa.BufferReader(store.receipt_path(shard).read_bytes())
+    with pq.ParquetFile(data, page_checksum_verification=True) as file:
         return file.read(use_threads=False)
 
 
@@ -73,10 +78,11 @@ def chunks_of(store: Store, row: Mapping[str, Any]) -> dict[str, shards.Chunk]:
 def shards_by_scene(store: Store) -> dict[str, set[int]]:
     """Where the receipts say that each scene is now."""
     found: dict[str, set[int]] = {}
-    for path in store.receipt_path(0).parent.glob("*.parquet"):
-        with suppress(OSError, ValueError, pa.ArrowException), pq.ParquetFile(path) as file:
-            for scene in file.read(["scene"], use_threads=False)["scene"].to_pylist():
-                found.setdefault(str(scene), set()).add(int(path.stem))
+    for name, _ in locations.walk(store.root / RECEIPTS):
+        with suppress(OSError, ValueError, KeyError, pa.ArrowException):
+            shard = int(name.removesuffix(".parquet"))
+            for scene in read_receipt(store, shard)["scene"].to_pylist():
+                found.setdefault(str(scene), set()).add(shard)
     return found
 
 

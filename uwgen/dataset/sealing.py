@@ -4,23 +4,25 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from uwgen import __version__, sheet
-from uwgen.dataset import durable, receipts, shards, table
-from uwgen.dataset.layout import FORMAT_VERSION, MANIFEST, PREVIEW, TABLE, Store
+from uwgen.dataset import group, manifests, receipts, shards, table
+from uwgen.dataset.fence import Fence
+from uwgen.dataset.layout import FORMAT_VERSION, GROUP, MANIFEST, PREVIEW, TABLE, Store
+from uwgen.errors import UwgenError
 
 _ROW_GROUP = 8192
 _PREVIEW_ROWS = 6
 _SOFTWARE = ("jerlov", "numba", "numcodecs", "numpy", "opencv-python-headless", "scipy", "zarr")
 
 
-def seal(store: Store, provenance: Mapping[str, Any]) -> dict[str, Any]:
+def seal(fence: Fence, store: Store, provenance: Mapping[str, Any]) -> dict[str, Any]:
     """Write the manifest, with `provenance` in it, and return it."""
+    fence.check()
     tallies: dict[str, Counter[Any]] = {name: Counter() for name in ("source", "split", "water")}
     counts = {"samples": store.samples, "scenes": 0, "shrunk": 0}
     shown = sheet.spread(store.samples, _PREVIEW_ROWS)
@@ -41,7 +43,7 @@ def seal(store: Store, provenance: Mapping[str, Any]) -> dict[str, Any]:
             yield from map(str, rows["sample_sha256"].to_pylist())
 
     with (
-        durable.replacing(store.root / TABLE) as file,
+        fence.replacing(store.root / TABLE) as file,
         pq.ParquetWriter(
             file, table.SCHEMA, compression="zstd", write_page_checksum=True
         ) as writer,
@@ -56,25 +58,37 @@ def seal(store: Store, provenance: Mapping[str, Any]) -> dict[str, Any]:
         "scale_factor": store.scale_factor,
         "counts": counts | {name: dict(sorted(tally.items())) for name, tally in tallies.items()},
     }
-    return finish(store.root, pictures, {**facts, **provenance})
+    return finish(fence, [store], pictures, {**facts, **provenance})
 
 
 def finish(
-    root: Path, pictures: Sequence[Sequence[sheet.Image]], facts: Mapping[str, Any]
+    fence: Fence,
+    stores: Sequence[Store],
+    pictures: Sequence[Sequence[sheet.Image]],
+    facts: Mapping[str, Any],
 ) -> dict[str, Any]:
     """Write the preview, and then the manifest."""
-    durable.write(root / PREVIEW, sheet.encode(sheet.assemble(pictures), ".jpg"))
+    root = fence.root
+    if facts.get("release", facts["digest"]) != facts["digest"]:
+        fence.unseal()
+        raise UwgenError(
+            f"{root} has the digest {facts['digest']}, and its release has {facts['release']}. "
+            "Install the software versions that the release's manifest names."
+        )
+    fence.write(root / PREVIEW, sheet.encode(sheet.assemble(pictures), ".jpg"))
     software = {"uwgen": __version__, **{name: version(name) for name in _SOFTWARE}}
-    manifest = {"format_version": FORMAT_VERSION, **facts, "software": software}
-    durable.write(root / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
+    names = [TABLE, PREVIEW, *(f"{GROUP}/{name}" for name in group.metadata_names(stores))]
+    files = {name: manifests.describe(root / name) for name in names}
+    manifest = {"format_version": FORMAT_VERSION, **facts, "software": software, "files": files}
+    fence.write(root / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
     return manifest
 
 
 def _row_groups(store: Store) -> Iterator[pa.Table]:
     step = max(1, min(_ROW_GROUP // store.shard_size, 256))
     for first in range(0, store.shards, step):
-        group = range(first, min(first + step, store.shards))
-        yield pa.concat_tables([receipts.read_receipt(store, shard) for shard in group])
+        some = range(first, min(first + step, store.shards))
+        yield pa.concat_tables([receipts.read_receipt(store, shard) for shard in some])
 
 
 def _tiles(store: Store, row: Mapping[str, Any]) -> list[sheet.Image]:

@@ -6,8 +6,8 @@ only the metadata.
 """
 
 import hashlib
-import os
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, BinaryIO, NamedTuple
 
 import google_crc32c
@@ -15,10 +15,13 @@ import numpy as np
 from numcodecs import blosc
 from numpy.typing import NDArray
 
+from uwgen import locations
 from uwgen.dataset.layout import KINDS, Store
 from uwgen.errors import UwgenError
+from uwgen.locations import Location
 
 COMPRESSOR, LEVEL, BLOCK_BYTES = "zstd", 1, 1 << 17
+REMEDY = "Run the same render, ingest or reproduce command again to repair it."
 
 _ABSENT = 2**64 - 1
 _CHECKSUM_BYTES = 4
@@ -26,8 +29,14 @@ _CHECKSUM_BYTES = 4
 blosc.use_threads = False
 
 
-def damaged(path: Path, cause: str) -> UwgenError:
-    return UwgenError(f"{path} {cause}. Run the same render or ingest command again to repair it.")
+class DamagedError(UwgenError):
+    @property
+    def fault(self) -> str:
+        return str(self).removesuffix(REMEDY).rstrip()
+
+
+def damaged(path: Location, cause: str) -> DamagedError:
+    return DamagedError(f"{path} {cause}. {REMEDY}")
 
 
 class Chunk(NamedTuple):
@@ -86,7 +95,7 @@ def read_chunk(store: Store, array: str, sample: int) -> Chunk:
 def _read(store: Store, array: str, sample: int) -> tuple[bytes, NDArray[Any]]:
     shard, slot = divmod(sample, store.shard_size)
     pixels = np.empty(store.shape(array), np.dtype(KINDS[array].dtype).newbyteorder("<"))
-    with _ShardReader(store, array, shard) as reader:
+    with _opened(store, array, shard) as reader:
         compressed = reader.chunk(slot)
         if int.from_bytes(compressed[4:8], "little") != pixels.nbytes:  # Blosc's header
             raise damaged(reader.path, "holds images of another size")
@@ -96,7 +105,7 @@ def _read(store: Store, array: str, sample: int) -> tuple[bytes, NDArray[Any]]:
 
 def fingerprint(store: Store, array: str, shard: int) -> str:
     """What `ShardWriter.finish` returned for the file as it is now. It raises on any damage."""
-    with _ShardReader(store, array, shard) as reader:
+    with _opened(store, array, shard) as reader:
         slots = range(len(store.samples_of(shard)))
         return _fingerprint([_checksum(reader.chunk(slot)) for slot in slots])
 
@@ -105,35 +114,43 @@ def _fingerprint(checksums: list[bytes]) -> str:
     return hashlib.sha256(b"".join(checksums)).hexdigest()[:16]
 
 
+def check_size(store: Store, array: str, shard: int) -> None:
+    """Raise unless the file is as long as its own index says. No sample is read."""
+    with _opened(store, array, shard) as reader:
+        chunks = sum(reader.index[1::2][: len(store.samples_of(shard))].tolist())
+        expected = chunks + reader.index.nbytes + _CHECKSUM_BYTES
+        if (size := reader.path.stat().st_size) != expected:
+            raise damaged(reader.path, f"has {size:,} bytes, and should have {expected:,}")
+
+
+@contextmanager
+def _opened(store: Store, array: str, shard: int) -> Iterator["_ShardReader"]:
+    path = store.shard_path(array, shard)
+    try:
+        with locations.ranges(path) as read:
+            yield _ShardReader(path, read, store.shard_size, shard)
+    except FileNotFoundError:
+        raise damaged(path, "is missing") from None
+
+
 class _ShardReader:
-    def __init__(self, store: Store, array: str, shard: int) -> None:
-        self.path, self._slots = store.shard_path(array, shard), store.shard_size
-        self._first = shard * store.shard_size
-
-    def __enter__(self) -> "_ShardReader":
-        try:
-            self._file = self.path.open("rb", buffering=0)
-        except FileNotFoundError:
-            raise damaged(self.path, "is missing") from None
-        self._index: NDArray[np.uint64] | None = None
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._file.close()
+    def __init__(
+        self, path: Location, read: Callable[[int, int], bytes], slots: int, shard: int
+    ) -> None:
+        self.path, self._read, self._first = path, read, shard * slots
+        length = 16 * slots + _CHECKSUM_BYTES
+        self.index = np.frombuffer(self._checked(-length, length, "its index"), "<u8")
 
     def chunk(self, slot: int) -> bytes:
-        if self._index is None:
-            length = 16 * self._slots + _CHECKSUM_BYTES
-            start = self._file.seek(0, os.SEEK_END) - length
-            self._index = np.frombuffer(self._checked(start, length, "its index"), "<u8")
-        start, length = self._index[2 * slot : 2 * slot + 2].tolist()
+        start, length = self.index[2 * slot : 2 * slot + 2].tolist()
+        if start == _ABSENT:
+            raise damaged(self.path, f"lacks sample {self._first + slot}")
         return self._checked(start, length, f"sample {self._first + slot}")
 
     def _checked(self, start: int, length: int, what: str) -> bytes:
-        if not 0 <= start < _ABSENT:
+        if len(whole := self._read(start, length)) != length:
             raise damaged(self.path, f"lacks {what}")
-        self._file.seek(start)
-        data = self._file.read(length - _CHECKSUM_BYTES)
-        if self._file.read(_CHECKSUM_BYTES) != _checksum(data):
+        data = whole[:-_CHECKSUM_BYTES]
+        if whole[-_CHECKSUM_BYTES:] != _checksum(data):
             raise damaged(self.path, f"is damaged: {what} fails its checksum")
         return data

@@ -73,6 +73,10 @@ def sample_hash(row: Mapping[str, Any]) -> str:
     return hashlib.sha256(json.dumps(list(values)).encode()).hexdigest()
 
 
+def photo_digest(sample_hashes: Iterable[str]) -> str:
+    return hashlib.sha256(json.dumps(list(sample_hashes)).encode()).hexdigest()
+
+
 def digest(store: Store, sample_hashes: Iterable[str]) -> str:
     total = hashlib.sha256(json.dumps([store.width, store.height, store.scale_factor]).encode())
     for value in sample_hashes:

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from uwgen.dataset import photos, receipts, shards
+from uwgen.dataset.fence import Fence
 from uwgen.dataset.layout import FORMAT_VERSION, Store, photo_store, shard_samples
 from uwgen.errors import UwgenError
 from uwgen.jobs.job import Job, Outcome, Task
 from uwgen.jobs.shard import BadFilesError, write_shard
+from uwgen.locations import Location
 from uwgen.sources import images
 from uwgen.sources.files import File
 from uwgen.sources.photos import ROLES, list_photos, read_photo
@@ -29,7 +30,7 @@ class Ingest(Job):
     """Of each scene. One whose header cannot be read has no size, and so no place in an array."""
 
     @classmethod
-    def make(cls, sources: Sequence[Path]) -> "Ingest":
+    def make(cls, sources: Sequence[Location]) -> "Ingest":
         entries, pictures = [], {}
         for photo in list_photos(*sources):
             files = {role: file for role in ROLES if (file := getattr(photo, role))}
@@ -52,25 +53,27 @@ class Ingest(Job):
                 arrays.setdefault((role, size), []).append((entry, file))
         return arrays
 
-    def stores(self, root: Path) -> list[Store]:
+    def stores(self, root: Location) -> list[Store]:
         return [
             photo_store(root, role, size, len(held), min(shard_samples(*size), len(held)))
             for (role, size), held in self._arrays.items()
         ]
 
-    def tasks(self, root: Path, moved: bool) -> Iterator[Task]:
+    def tasks(self, fence: Fence, moved: bool) -> Iterator[Task]:
         if unplaced := [entry for entry in self.entries if entry.problem]:
             yield _Unplaced(unplaced)
-        for store, held in zip(self.stores(root), self._arrays.values(), strict=True):
+        for store, held in zip(self.stores(fence.root), self._arrays.values(), strict=True):
             for shard in range(store.shards):
-                yield _PackTask(store, shard, self.id, [held[n] for n in store.samples_of(shard)])
+                yield _PackTask(
+                    fence, store, shard, self.id, [held[n] for n in store.samples_of(shard)]
+                )
 
     def check(self, entry: Entry) -> None:
         for file in entry.files:
             read_photo(file)
 
-    def seal(self, root: Path, provenance: Mapping[str, Any]) -> dict[str, Any]:
-        return photos.seal(self.stores(root), provenance)
+    def seal(self, fence: Fence, provenance: Mapping[str, Any]) -> dict[str, Any]:
+        return photos.seal(fence, self.stores(fence.root), provenance)
 
     def own_settings(self) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION, "kind": "photos"}
@@ -90,6 +93,7 @@ class _Unplaced(Task):
 
 @dataclass(frozen=True)
 class _PackTask(Task):
+    fence: Fence
     store: Store
     shard: int
     job_id: str
@@ -101,7 +105,7 @@ class _PackTask(Task):
 
     def run(self) -> Outcome:
         wanted = (self._row(entry, Blob(file, file.read())) for entry, file in self.held)
-        return write_shard(self.store, self.shard, self.job_id, wanted, self._samples())
+        return write_shard(self.fence, self.store, self.shard, self.job_id, wanted, self._samples())
 
     def _row(self, entry: Entry, blob: Blob) -> dict[str, Any]:
         names = {"scene": entry.scene, "source": entry.source, "split": entry.split}

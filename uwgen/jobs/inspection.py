@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from uwgen import sheet
 from uwgen.dataset.layout import GROUP
 from uwgen.dataset.reader import open_dataset
 from uwgen.errors import UwgenError
+from uwgen.locations import Location
 from uwgen.source_settings import SourceSettings
 from uwgen.sources import TITLES, photos, survey
 from uwgen.sources.framing import frame
@@ -31,7 +31,7 @@ class Inspection:
     rows: list[list[sheet.Image]] = field(default_factory=list)
 
 
-def inspect(sources: Sequence[Path], settings: SourceSettings, limit: int) -> Inspection:
+def inspect(sources: Sequence[Location], settings: SourceSettings, limit: int) -> Inspection:
     """Everything is listed, and `limit` scenes are read."""
     if len(sources) == 1 and (sources[0] / GROUP).is_dir():
         return _dataset(sources[0], limit)
@@ -51,7 +51,7 @@ def inspect(sources: Sequence[Path], settings: SourceSettings, limit: int) -> In
 
 
 def _scenes(
-    sources: Sequence[Path], settings: SourceSettings, limit: int, metric: bool = True
+    sources: Sequence[Location], settings: SourceSettings, limit: int, metric: bool = True
 ) -> Inspection:
     found = survey(sources, settings)
     whole = [entry for entry in found.entries if not entry.problem]
@@ -88,7 +88,7 @@ def _scenes(
     return Inspection(facts, rows)
 
 
-def _photos(sources: Sequence[Path], limit: int) -> Inspection:
+def _photos(sources: Sequence[Location], limit: int) -> Inspection:
     found = photos.list_photos(*sources)
     read = [found[n] for n in sheet.spread(len(found), limit)]
     sizes, problems, tiles = [], [], list[sheet.Image]()
@@ -117,7 +117,7 @@ def _photos(sources: Sequence[Path], limit: int) -> Inspection:
     return Inspection(facts, sheet.in_rows(tiles, 4))
 
 
-def _dataset(path: Path, limit: int) -> Inspection:
+def _dataset(path: Location, limit: int) -> Inspection:
     dataset = open_dataset(path)
     manifest, counts = dataset.manifest, dataset.manifest["counts"]
     facts = {

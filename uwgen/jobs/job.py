@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from uwgen.dataset.fence import Fence
 from uwgen.dataset.layout import Store
+from uwgen.locations import Location
 from uwgen.sources.scene import Entry
 
 SCENE_KEYS = ("scenes", "scene_names_sha256")
@@ -43,10 +44,10 @@ class Job(ABC):
     entries: list[Entry]
 
     @abstractmethod
-    def stores(self, root: Path) -> list[Store]: ...
+    def stores(self, root: Location) -> list[Store]: ...
 
     @abstractmethod
-    def tasks(self, root: Path, moved: bool) -> Iterator[Task]:
+    def tasks(self, fence: Fence, moved: bool) -> Iterator[Task]:
         """If scenes have been left out or put back, samples may have `moved` between shards."""
 
     @abstractmethod
@@ -54,7 +55,7 @@ class Job(ABC):
         """Raise if a scene cannot be used."""
 
     @abstractmethod
-    def seal(self, root: Path, provenance: Mapping[str, Any]) -> dict[str, Any]: ...
+    def seal(self, fence: Fence, provenance: Mapping[str, Any]) -> dict[str, Any]: ...
 
     @abstractmethod
     def own_settings(self) -> dict[str, Any]: ...

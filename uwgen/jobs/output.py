@@ -3,17 +3,20 @@
 import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 from rich.filesize import decimal
 
+from uwgen import locations
 from uwgen.dataset import durable
-from uwgen.dataset.layout import BAD, MANIFEST, PLAN, RECEIPTS, Store
+from uwgen.dataset.fence import Fence
+from uwgen.dataset.layout import BAD, MANIFEST, OWNER, PLAN, RECEIPTS, Store
 from uwgen.errors import UwgenError
 from uwgen.jobs.job import SCENE_KEYS, Job
+from uwgen.locations import Location
 
 _LOCK = ".lock"
 _BYTES_PER_PIXEL = 7.5  # of all five arrays, compressed; detailed outdoor scenes reach this
@@ -22,38 +25,38 @@ _BYTES_PER_ROW = 2000
 
 
 @contextmanager
-def claim(job: Job, root: Path) -> Iterator[set[str]]:
+def claim(job: Job, root: Location) -> Iterator[tuple[Fence, set[str]]]:
     """Start or resume a dataset, and keep other jobs out. It gives the scenes last found bad."""
     _check_contents(job, root)
-    _check_space(root, job.stores(root))
-    root.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(root / _LOCK)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise UwgenError(
-            f"Another uwgen job is writing {root}. Wait for it, or choose another folder with -o."
-        ) from None
-    try:
+    with ExitStack() as held:
+        if isinstance(root, Path):
+            _check_space(root, job.stores(root))
+            root.mkdir(parents=True, exist_ok=True)
+            try:
+                with suppress(NotImplementedError):  # a disk with no locks has the fence alone
+                    held.enter_context(FileLock(root / _LOCK).acquire(blocking=False))
+            except Timeout:
+                raise UwgenError(
+                    f"Another uwgen job is writing {root}. Wait for it, or choose another folder "
+                    "with -o."
+                ) from None
+        fence = held.enter_context(Fence.take(root))
         _check_contents(job, root)  # another job may have come and gone
-        durable.sweep(root)
-        durable.write(root / PLAN, json.dumps(job.settings, indent=2).encode() + b"\n")
-        (root / RECEIPTS).mkdir(exist_ok=True)
-        yield set(_read_bad(root)[0])
-    finally:
-        lock.release()
+        fence.write(root / PLAN, json.dumps(job.settings, indent=2).encode() + b"\n")
+        locations.make_folder(root / RECEIPTS)
+        yield fence, set(_read_bad(root)[0])
 
 
-def record_bad(job: Job, root: Path, bad: Mapping[str, str]) -> None:
+def record_bad(job: Job, fence: Fence, bad: Mapping[str, str]) -> None:
     """Note the bad scenes, and a hash of the rest, by which the job is known without them."""
     if bad:
         record = {"scenes": bad, "others_sha256": job.without(bad).names_sha256}
-        durable.write(root / BAD, json.dumps(record, indent=2, sort_keys=True).encode() + b"\n")
+        fence.write(fence.root / BAD, json.dumps(record, indent=2, sort_keys=True).encode() + b"\n")
     else:
-        durable.remove(root / BAD)
+        fence.remove(fence.root / BAD)
 
 
-def _read_bad(root: Path) -> tuple[dict[str, str], str | None]:
+def _read_bad(root: Location) -> tuple[dict[str, str], str | None]:
     try:
         record = json.loads((root / BAD).read_bytes())
         return dict(record["scenes"]), record["others_sha256"]
@@ -61,7 +64,7 @@ def _read_bad(root: Path) -> tuple[dict[str, str], str | None]:
         return {}, None
 
 
-def _check_contents(job: Job, root: Path) -> None:
+def _check_contents(job: Job, root: Location) -> None:
     remedy = "choose another folder with -o"
     if not root.exists():
         return
@@ -71,14 +74,16 @@ def _check_contents(job: Job, root: Path) -> None:
     record = next((root / name for name in (PLAN, MANIFEST) if (root / name).is_file()), None)
     if record is None:
         names = (path.name for path in root.iterdir())
-        if any(name != _LOCK and not durable.is_partial(name) for name in names):
+        if any(name not in (_LOCK, OWNER) and not durable.is_partial(name) for name in names):
             raise UwgenError(f"{root} holds files that are not a dataset. To keep them, {remedy}.")
         return
     try:
         recorded = json.loads(record.read_bytes())
         same_kind = recorded["kind"] == job.settings["kind"]
         now = job.settings if same_kind else {"kind": job.settings["kind"]}
-        before = {key: recorded[key] for key in now}
+        before = {key: recorded[key] for key in now if key != "release"}
+        if same_kind and "release" in recorded:
+            before["release"] = recorded["release"]
     except (ValueError, KeyError, TypeError):
         raise UwgenError(f"{record} is damaged or not uwgen's. To keep it, {remedy}.") from None
     bad, others = _read_bad(root)
@@ -125,11 +130,11 @@ def _show(key: str, value: Any) -> str:
 
 
 def _check_space(root: Path, stores: Sequence[Store]) -> None:
-    written = set((root / RECEIPTS).glob("*.parquet"))
+    written = {name for name, _ in locations.walk(root / RECEIPTS)}
     left = needed = 0
     for store in stores:
         shards = (
-            [n for n in range(store.shards) if store.receipt_path(n) in written] if written else []
+            [n for n in range(store.shards) if store.receipt_name(n) in written] if written else []
         )
         samples = store.samples - sum(len(store.samples_of(shard)) for shard in shards)
         each = _BYTES_PER_PHOTO_PIXEL if store.part else _BYTES_PER_PIXEL

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from uwgen import backends, limits
 from uwgen.dataset import receipts, sealing
+from uwgen.dataset.fence import Fence
 from uwgen.dataset.layout import FORMAT_VERSION, Store, shard_samples
 from uwgen.errors import UwgenError
 from uwgen.jobs.job import Job
-from uwgen.jobs.shard import ShardTask
+from uwgen.jobs.shard import DrawnShard, ShardTask, warm_up
+from uwgen.locations import Location
 from uwgen.optics import spectra
-from uwgen.optics.water import Water
 from uwgen.recipe import Recipe
 from uwgen.sheet import spread
 from uwgen.sources import estimator, hicrd, load_scene, survey, usual_size
@@ -29,7 +27,7 @@ class Plan(Job):
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def make(cls, sources: Sequence[Path], recipe: Recipe, backend: str = "auto") -> "Plan":
+    def make(cls, sources: Sequence[Location], recipe: Recipe, backend: str = "auto") -> "Plan":
         found = survey(sources, recipe.source)
         entries, size = found.entries, recipe.size or usual_size(found.entries)
         if not recipe.jerlov and any(entry.source == "hicrd" for entry in entries):
@@ -57,11 +55,11 @@ class Plan(Job):
     def worker_bytes(self) -> int:
         return estimator.WORKER_BYTES if self.recipe.source.depth_model else 0
 
-    def stores(self, root: Path) -> list[Store]:
+    def stores(self, root: Location) -> list[Store]:
         return [Store(root, self.samples, *self.size, self.shard_size, self.recipe.scale_factor)]
 
-    def tasks(self, root: Path, moved: bool) -> Iterator[ShardTask]:
-        (store,), each = self.stores(root), self.recipe.variants
+    def tasks(self, fence: Fence, moved: bool) -> Iterator[ShardTask]:
+        (store,), each = self.stores(fence.root), self.recipe.variants
         held = receipts.shards_by_scene(store) if moved else {}
         for shard in range(store.shards):
             samples = store.samples_of(shard)
@@ -73,22 +71,19 @@ class Plan(Job):
                 for n in range(samples[0] // each, samples[-1] // each + 1)
             )
             donors = sorted({donor for entry, _ in scenes for donor in held.get(entry.scene, ())})
-            yield ShardTask(store, shard, self.id, self.recipe, self.backend, scenes, (*donors,))
+            yield DrawnShard(
+                fence, store, shard, self.id, self.backend, scenes, (*donors,), self.recipe
+            )
 
     def check(self, entry: Entry) -> None:
         load_scene(entry, entry.read(), self.size)
 
     def warm_up(self) -> None:
-        """Fill the kernel cache here, so that the workers do not all compile the same code."""
-        water = Water(beta=(0, 0, 0), veil=(0, 0, 0), u=0.5, particle_probability=(1, 1, 1))
-        clean, z = np.zeros((1, 1, 3), np.uint8), np.ones((1, 1), np.float32)
-        list(backends.load("cpu").stream([(None, (clean, z, water))]))
-        if not self.entries[0].files:
-            load_scene(self.entries[0], [], (16, 16))
+        warm_up(self.entries[0])
 
-    def seal(self, root: Path, provenance: Mapping[str, Any]) -> dict[str, Any]:
+    def seal(self, fence: Fence, provenance: Mapping[str, Any]) -> dict[str, Any]:
         made = {"shard_size": self.shard_size, "backend": self.backend}
-        return sealing.seal(self.stores(root)[0], {**provenance, **made})
+        return sealing.seal(fence, self.stores(fence.root)[0], {**provenance, **made})
 
     def own_settings(self) -> dict[str, Any]:
         types = self.recipe.waters if self.recipe.water.needs_type else ()

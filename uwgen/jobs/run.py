@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from uwgen.dataset import group
@@ -12,6 +11,7 @@ from uwgen.jobs import output
 from uwgen.jobs.clusters.pool import Cluster
 from uwgen.jobs.clusters.worker import Needs, build
 from uwgen.jobs.job import Job
+from uwgen.locations import Location
 
 _MOST_NAMED = 100
 
@@ -26,10 +26,14 @@ class Report:
 
 
 def run_job(
-    job: Job, root: Path, cluster: Cluster, advance: Callable[[int], None], skip_bad: bool = False
+    job: Job,
+    root: Location,
+    cluster: Cluster,
+    advance: Callable[[int], None],
+    skip_bad: bool = False,
 ) -> Report:
     """Make what the dataset still lacks, telling `advance` of each batch of samples."""
-    with output.claim(job, root) as suspects:
+    with output.claim(job, root) as (fence, suspects):
         sealed = (root / MANIFEST).exists()
         bad = _still_bad(job, suspects) if skip_bad or sealed else {}
         if bad and not skip_bad:
@@ -45,31 +49,32 @@ def run_job(
                 if not rest.entries:
                     raise UwgenError(f"{listed(bad, root)}No scene is left. Repair the files.")
                 if bad:
-                    output.record_bad(job, root, bad)
+                    output.record_bad(job, fence, bad)
                 stores = rest.stores(root)
-                group.write_metadata(root, stores)
+                group.write_metadata(fence, stores)
                 done, found = 0, dict[str, str]()
-                for outcome in pool.run(rest.tasks(root, moved)):
+                for outcome in pool.run(rest.tasks(fence, moved)):
                     made, done = made + outcome.made, done + outcome.made + outcome.kept
                     found |= outcome.problems
                     advance(outcome.made + outcome.kept)
                 if not found:
                     break
                 bad, moved = bad | found, True
-                output.record_bad(job, root, bad)
+                output.record_bad(job, fence, bad)
                 if not skip_bad:
                     raise UwgenError(
                         f"{listed(bad, root)}{done:,} samples are saved in {root}. Repair the "
                         "files and run the same command again, or add --skip-bad to leave them out."
                     )
                 advance(-done)
-        group.remove_others(root, stores)
-        manifest = rest.seal(root, {**job.settings, "skipped": _without_paths(job, bad)})
-        output.record_bad(job, root, bad)
+        group.remove_others(fence, stores)
+        skipped = _without_paths(job, bad)
+        manifest = rest.seal(fence, {**job.settings, "skipped": skipped})
+        output.record_bad(job, fence, bad)
         return Report(manifest, min(made, done), max(done - made, 0), bad)
 
 
-def listed(bad: Mapping[str, str], root: Path) -> str:
+def listed(bad: Mapping[str, str], root: Location) -> str:
     reasons = sorted(set(bad.values()))
     lines = [f"  {reason}\n" for reason in reasons[:_MOST_NAMED]]
     if len(reasons) > _MOST_NAMED:

@@ -1,5 +1,6 @@
 """From a scene to its samples, for datasets and previews alike."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -31,9 +32,12 @@ def waters_of(entry: Entry, recipe: Recipe) -> tuple[str, ...]:
 
 
 class Variants:
-    """One decoded scene in any number of waters."""
+    """One decoded scene in any number of waters. Each row also takes `columns`."""
 
-    def __init__(self, entry: Entry, scene: Scene, recipe: Recipe) -> None:
+    def __init__(
+        self, entry: Entry, scene: Scene, recipe: Recipe, columns: Mapping[str, Any] = {}
+    ) -> None:
+        self._columns, self._depths = columns, Depths(scene, recipe.scale_factor)
         self._entry, self._scene, self._recipe = entry, scene, recipe
         self._sampler = Sampler(recipe.water, recipe.particles, recipe.model)
         self._median = metering.median_range(scene.range) if recipe.range == "auto" else None
@@ -46,7 +50,7 @@ class Variants:
         draws = Draws(recipe.seed, entry.scene, variant)
         drawn = self._sampler.draw(name, draws, scene.clean, scene.range, self._median)
         scale = drawn.range_scale
-        codes, z = self._full_depth if scale == 1 else self._quantised(scale)
+        codes, z = self._depths.at(scale)
         row = {
             "scene": entry.scene,
             "variant": variant,
@@ -57,16 +61,26 @@ class Variants:
             **drawn.water.to_row(),
             **drawn.conditions,
             **scene.geometry,
+            **self._columns,
         }
         return Variant(row, scene, codes), (scene.clean, z, drawn.water)
+
+
+class Depths:
+    """A scene's stored codes, and the metres that they stand for, from which a sample is made."""
+
+    def __init__(self, scene: Scene, unit: float) -> None:
+        self._scene, self._unit = scene, unit
+
+    def at(self, scale: float) -> tuple[NDArray[np.uint16], NDArray[np.float32]]:
+        return self._full_depth if scale == 1 else self._quantised(scale)
 
     @cached_property
     def _full_depth(self) -> tuple[NDArray[np.uint16], NDArray[np.float32]]:
         return self._quantised(1.0)
 
     def _quantised(self, scale: float) -> tuple[NDArray[np.uint16], NDArray[np.float32]]:
-        """The stored codes, and the metres that they stand for, from which the sample is made."""
-        unit = self._recipe.scale_factor
+        unit = self._unit
         z = self._scene.range * np.float32(scale / unit)
         np.rint(z, out=z).clip(0, SKY_CODE, out=z)
         codes = z.astype(np.uint16)

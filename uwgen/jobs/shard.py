@@ -1,32 +1,48 @@
 """One task: make one whole shard right. Running it twice, even at once, does no harm."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
 import cv2
+import numpy as np
 
 from uwgen import backends
 from uwgen.dataset import receipts, shards
+from uwgen.dataset.fence import Fence
 from uwgen.dataset.layout import Store
 from uwgen.errors import UwgenError
 from uwgen.jobs.job import Outcome, Task
 from uwgen.jobs.samples import Variant, Variants
+from uwgen.optics.water import Water
 from uwgen.recipe import Recipe
 from uwgen.sources import load_scene
-from uwgen.sources.scene import Blob, Entry
+from uwgen.sources.scene import Blob, Entry, Scene
 
-_Key = tuple[str, int]
+Key = tuple[str, int]
 """A scene and a variant."""
+Draw = Callable[[int], tuple[Variant, backends.Work]]
 
 
 class BadFilesError(Exception):
     """Holds the reason for each scene."""
 
 
+def warm_up(entry: Entry) -> None:
+    """Fill the kernel cache here, so that the workers do not all compile the same code."""
+    water = Water(beta=(0, 0, 0), veil=(0, 0, 0), u=0.5, particle_probability=(1, 1, 1))
+    clean, z = np.zeros((1, 1, 3), np.uint8), np.ones((1, 1), np.float32)
+    list(backends.load("cpu").stream([(None, (clean, z, water))]))
+    if not entry.files:
+        load_scene(entry, [], (16, 16))
+
+
 def write_shard(
+    fence: Fence,
     store: Store,
     shard: int,
     job_id: str,
@@ -43,7 +59,7 @@ def write_shard(
     except UwgenError:  # a source file has gone bad since; `samples` names it
         pass
     try:
-        receipts.write_shard(store, shard, job_id, samples)
+        receipts.write_shard(fence, store, shard, job_id, samples)
     except BadFilesError as error:
         return Outcome(problems=error.args[0])
     return Outcome(made=count)
@@ -51,51 +67,59 @@ def write_shard(
 
 @dataclass(frozen=True)
 class ShardTask(Task):
+    """Renders the samples that cannot be copied from this shard or from a donor."""
+
+    fence: Fence
     store: Store
     shard: int
     job_id: str
-    recipe: Recipe
     backend: str
     scenes: tuple[tuple[Entry, range], ...]
     """Each scene, and those of its variants that are in this shard."""
-    donors: tuple[int, ...] = ()
+    donors: tuple[int, ...]
     """Shards that held some of these samples before a gap was closed."""
 
     @property
     def entries(self) -> list[Entry]:
         return [entry for entry, _ in self.scenes]
 
+    @abstractmethod
+    def variants(self, entry: Entry, scene: Scene, blobs: list[Blob]) -> Draw:
+        """What gives a scene's variant from its number."""
+
+    @abstractmethod
+    def wanted(self, entry: Entry, numbers: range) -> list[dict[str, Any]]:
+        """What the rows of these variants must say, if they are to be kept."""
+
     def run(self) -> Outcome:
-        copied: dict[_Key, receipts.Sample] = {}
-        wanted = (row for scene in self.scenes for row in _wanted(*scene))
-        outcome = write_shard(self.store, self.shard, self.job_id, wanted, self._samples(copied))
+        copied: dict[Key, receipts.Sample] = {}
+        wanted = (row for scene in self.scenes for row in self.wanted(*scene))
+        samples = self.samples(copied)
+        outcome = write_shard(self.fence, self.store, self.shard, self.job_id, wanted, samples)
         return Outcome(outcome.made - len(copied), len(copied)) if outcome.made else outcome
 
-    def _samples(self, copied: dict[_Key, receipts.Sample]) -> Iterator[receipts.Sample]:
+    def samples(self, copied: dict[Key, receipts.Sample]) -> Iterator[receipts.Sample]:
         copied.update(self._copies())
         rendered = self._rendered(copied)
         for entry, numbers in self.scenes:
             for number in numbers:
                 yield copied.get((entry.scene, number)) or next(rendered)
 
-    def _copies(self) -> Iterator[tuple[_Key, receipts.Sample]]:
-        """Samples that need only be moved. One that another task has overwritten is rendered."""
-        wanted: dict[_Key, dict[str, Any]] = {}
-        for entry, numbers in self.scenes if self.donors else ():
-            try:
-                wanted |= {(entry.scene, row["variant"]): row for row in _wanted(entry, numbers)}
-            except UwgenError:
-                continue
-        for donor in self.donors:
-            for row in receipts.rows_of(self.store, donor, self.job_id):
-                key = row["scene"], row["variant"]
-                if key in wanted and wanted[key].items() <= row.items():
-                    try:
-                        yield key, (row, receipts.chunks_of(self.store, row))
-                    except UwgenError:
-                        continue
+    def _copies(self) -> Iterator[tuple[Key, receipts.Sample]]:
+        """Samples that are intact. One that is damaged, or overwritten by now, is rendered."""
+        donors = dict.fromkeys((self.shard, *self.donors))
+        held = [row for n in donors for row in receipts.rows_of(self.store, n, self.job_id)]
+        wanted: dict[Key, dict[str, Any]] = {}
+        for entry, numbers in self.scenes if held else ():
+            with suppress(UwgenError):
+                wanted |= {(entry.scene, r["variant"]): r for r in self.wanted(entry, numbers)}
+        for row in held:
+            key = row["scene"], row["variant"]
+            if key in wanted and wanted[key].items() <= row.items():
+                with suppress(UwgenError):
+                    yield key, (row, receipts.chunks_of(self.store, row))
 
-    def _rendered(self, copied: Mapping[_Key, object]) -> Iterator[receipts.Sample]:
+    def _rendered(self, copied: Mapping[Key, object]) -> Iterator[receipts.Sample]:
         pixels: dict[str, Any] = {}
         chunks: dict[str, shards.Chunk] = {}
         backend = backends.load(backends.for_worker(self.backend))
@@ -109,7 +133,7 @@ class ShardTask(Task):
             }
             yield variant.row, chunks
 
-    def _variants(self, copied: Mapping[_Key, object]) -> Iterator[tuple[Variant, backends.Work]]:
+    def _variants(self, copied: Mapping[Key, object]) -> Iterator[tuple[Variant, backends.Work]]:
         problems = {}
         for entry, numbers in self.scenes:
             if not (lacking := [n for n in numbers if (entry.scene, n) not in copied]):
@@ -121,21 +145,25 @@ class ShardTask(Task):
                 problems[entry.scene] = str(error)
             if problems:  # go on reading, to name every bad file in one run
                 continue
-            hashes = _source_hashes(entry, blobs)
-            for variant, work in map(Variants(entry, scene, self.recipe).draw, lacking):
-                variant.row.update(hashes)
-                yield variant, work
+            yield from map(self.variants(entry, scene, blobs), lacking)
         if problems:
             raise BadFilesError(problems)
 
 
-def _wanted(entry: Entry, numbers: range) -> list[dict[str, Any]]:
-    """What the rows of these variants say, if they were made from the files as they are now."""
-    row = {"scene": entry.scene, "split": entry.split, **_source_hashes(entry, entry.read())}
-    return [{**row, "variant": number} for number in numbers]
+@dataclass(frozen=True)
+class DrawnShard(ShardTask):
+    recipe: Recipe
+
+    def variants(self, entry: Entry, scene: Scene, blobs: list[Blob]) -> Draw:
+        return Variants(entry, scene, self.recipe, source_hashes(entry, blobs)).draw
+
+    def wanted(self, entry: Entry, numbers: range) -> list[dict[str, Any]]:
+        """That they were made from the files as they are now."""
+        row = {"scene": entry.scene, "split": entry.split, **source_hashes(entry, entry.read())}
+        return [{**row, "variant": number} for number in numbers]
 
 
-def _source_hashes(entry: Entry, blobs: list[Blob]) -> dict[str, Any]:
+def source_hashes(entry: Entry, blobs: list[Blob]) -> dict[str, Any]:
     """The second covers all that decides depth. Built-in scenes have no files."""
     depth = b"".join([*(blob.data for blob in blobs[1:]), entry.stamp.encode()])
     return {

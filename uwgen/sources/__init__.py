@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 from uwgen.errors import UwgenError
+from uwgen.locations import Location
 from uwgen.sheet import spread
 from uwgen.source_settings import SourceSettings
 from uwgen.sources import images
@@ -17,7 +17,7 @@ __all__ = ["TITLES", "Survey", "find_scenes", "load_scene", "survey", "usual_siz
 _MEASURED = 15
 
 
-def find_scenes(sources: Sequence[Path], settings: SourceSettings | None = None) -> list[Entry]:
+def find_scenes(sources: Sequence[Location], settings: SourceSettings | None = None) -> list[Entry]:
     """The scenes of all sources in order of name, or the built-in ones if there is no source."""
     return survey(sources, settings or SourceSettings()).entries
 

@@ -11,7 +11,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from uwgen import locations
 from uwgen.errors import UwgenError
+from uwgen.locations import Location
 
 MAX_FILE_BYTES = 2**30
 
@@ -20,7 +22,7 @@ _LITTER = re.compile(r"(?:^|[/\\])(?:__MACOSX(?:$|[/\\])|\.(?!\.?[/\\]))")
 
 class File(NamedTuple):
     path: str
-    """Absolute, or the member's name if `archive` is set."""
+    """Absolute or a URL, or the member's name if `archive` is set."""
     archive: str | None = None
     part: str = ""
     """Which of its arrays is meant, if it holds many."""
@@ -44,10 +46,12 @@ class File(NamedTuple):
             with (
                 _open_zip(self.archive).open(self.path)
                 if self.archive
-                else Path(self.path).open("rb")
+                else locations.open_file(locations.at(self.path))
             ) as stream:
                 yield stream
         except (OSError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            if locations.is_outage(error):  # which must not count as a bad file
+                raise
             cause = getattr(error, "strerror", None) or error
             raise UwgenError(f"{self} cannot be read: {cause}. Restore it.") from None
 
@@ -56,7 +60,8 @@ class File(NamedTuple):
             if self.archive:
                 self._check_size(_open_zip(self.archive).getinfo(self.path).file_size)
             else:
-                self._check_size(Path(self.path).stat().st_size)
+                self._check_size(stream.seek(0, os.SEEK_END))
+                stream.seek(0)
             return stream.read()
 
     def _check_size(self, size: int) -> None:
@@ -64,9 +69,11 @@ class File(NamedTuple):
             raise UwgenError(f"{self} is past the limit of 1 GiB a file. Replace or remove it.")
 
 
-def list_files(source: Path) -> list[File]:
+def list_files(source: Location) -> list[File]:
     """Every file of a folder or zip, less hidden files and the litter of macOS."""
     if source.is_dir():
+        if not isinstance(source, Path):
+            return _objects(source)
         return list(_walk(os.path.abspath(source), set()))  # noqa: PTH100 - links keep their names
     if not source.exists():
         raise UwgenError(f"{source} does not exist. Give a folder or a zip file.")
@@ -93,12 +100,22 @@ def _walk(folder: str, above: set[str]) -> Iterator[File]:
                 yield from _walk(entry.path, above | {real})
 
 
+def _objects(folder: Location) -> list[File]:
+    names = [name for name, _ in locations.walk(folder) if not _LITTER.search(name)]
+    outputs = tuple(
+        {name.partition("/data.zarr/")[0] + "/" for name in names if "/data.zarr/" in name}
+    )
+    top = str(folder).rstrip("/")
+    return [File(f"{top}/{name}") for name in names if not name.startswith(outputs)]
+
+
 def _open_zip(path: str) -> zipfile.ZipFile:
-    status = Path(path).stat()
-    return _zip_index(path, status.st_mtime_ns, status.st_size)
+    status = locations.at(path).stat()
+    return _zip_index(path, status.st_mtime, status.st_size, os.getpid())
 
 
 @lru_cache(maxsize=16)
-def _zip_index(path: str, modified: int, size: int) -> zipfile.ZipFile:
+def _zip_index(path: str, modified: float, size: int, process: int) -> zipfile.ZipFile:
     """One open archive per process, for as long as the file stays the same."""
-    return zipfile.ZipFile(path)
+    place = locations.at(path)
+    return zipfile.ZipFile(place if isinstance(place, Path) else locations.open_file(place))

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from uwgen import locations
 from uwgen.errors import UwgenError
+from uwgen.locations import Location
 from uwgen.sources import depth_files, images, names, pairing
 from uwgen.sources.files import File
 from uwgen.sources.scene import Half, Split
@@ -25,7 +27,7 @@ class Listed(NamedTuple):
     split: Split | None
 
 
-def read_pairs(path: Path) -> list[Listed]:
+def read_pairs(path: Location) -> list[Listed]:
     """Paths start from the list's folder, one above it, or the working folder."""
     data = File(str(path)).read()
     is_parquet = path.suffix.lower() == ".parquet"
@@ -37,15 +39,20 @@ def read_pairs(path: Path) -> list[Listed]:
             "in .png, .jpg or the like."
         )
     some = [name for pair in cells[:_LOOKED_FOR] for name in pair[:2] if name]
-    bases = [*path.absolute().parents[:2], Path.cwd()]
-    base = max(bases, key=lambda base: sum((base / name).is_file() for name in some))
-    if not any((base / name).is_file() for name in some):
+    bases: list[Location] = [*path.absolute().parents[:2], Path.cwd()]
+    base = max(bases, key=lambda base: sum(_joined(base, name).is_file() for name in some))
+    if not any(_joined(base, name).is_file() for name in some):
         raise UwgenError(f"{path} lists {some[0]}, which is not in {base}. Correct the paths.")
 
     def locate(name: str) -> File | None:
-        return File(os.path.normpath(os.path.join(base, name))) if name else None  # noqa: PTH118
+        return File(str(_joined(base, name))) if name else None
 
     return [Listed(locate(colour), locate(depth), split) for colour, depth, split in cells]
+
+
+def _joined(base: Location, name: str) -> Location:
+    place = locations.locate(name) if "://" in name else base / name
+    return Path(os.path.normpath(place)) if isinstance(place, Path) else place.resolve()
 
 
 def halves(pairs: list[Listed], label: str) -> Iterator[Half]:
@@ -60,7 +67,7 @@ def halves(pairs: list[Listed], label: str) -> Iterator[Half]:
     return pairing.as_halves(named, label)
 
 
-def _cells(path: Path, rows: Rows) -> Iterator[tuple[str, str, Split | None]]:
+def _cells(path: Location, rows: Rows) -> Iterator[tuple[str, str, Split | None]]:
     body = [row for row in rows if any(map(_is_file, row))]
     if not body:
         return
@@ -80,7 +87,9 @@ def _cells(path: Path, rows: Rows) -> Iterator[tuple[str, str, Split | None]]:
             yield one, other, names.named_split([stated.lower()])
 
 
-def _choose(path: Path, header: list[str], first: list[str], columns: list[int]) -> tuple[int, int]:
+def _choose(
+    path: Location, header: list[str], first: list[str], columns: list[int]
+) -> tuple[int, int]:
     """The columns of colour and of depth: by their headings, their files' names or their order."""
     for row in (header, [cell.lower() for cell in first]):
         texts = {n: row[n] for n in columns if n < len(row)}
@@ -109,7 +118,7 @@ def _is_heading(cell: str) -> bool:
     return any(word.search(cell) for word in (pairing.COLOUR, pairing.DEPTH, _SPLIT))
 
 
-def _parquet(path: Path, data: bytes) -> Rows:
+def _parquet(path: Location, data: bytes) -> Rows:
     import pyarrow as pa
     import pyarrow.parquet as pq
 

@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from uwgen.errors import UwgenError
+from uwgen.locations import Location
 from uwgen.sources import images, names
 from uwgen.sources.files import File, list_files
 from uwgen.sources.scene import Blob, Split, training_split
@@ -39,7 +39,7 @@ class Photo(NamedTuple):
     clean: File | None
 
 
-def list_photos(*sources: Path) -> list[Photo]:
+def list_photos(*sources: Location) -> list[Photo]:
     """The photographs of folders or zips, in order of name. References are paired by name."""
     files: list[File] = []
     for source in sources:

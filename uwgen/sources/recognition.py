@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 
 from uwgen.errors import UwgenError
+from uwgen.locations import Location
 from uwgen.source_settings import SourceSettings
 from uwgen.sources import (
     builtin,
@@ -35,6 +35,9 @@ TITLES = {
     "photos": "photographed",
 }
 
+Estimating = Callable[[list[Entry], SourceSettings], tuple[list[Entry], list[str]]]
+"""Gives photographs their depth, and says how."""
+
 
 class NoDepthError(UwgenError):
     """There are images, but no pairs."""
@@ -55,7 +58,11 @@ class Survey:
         self.notes += notes
 
 
-def survey(sources: Sequence[Path], settings: SourceSettings) -> Survey:
+def survey(
+    sources: Sequence[Location],
+    settings: SourceSettings,
+    estimating: Estimating = estimator.estimating,
+) -> Survey:
     """Files are pooled, so that colour and depth may come in separate folders or archives."""
     lists = {s: pair_list.read_pairs(s) for s in sources if _is_file(s, pair_list.SUFFIXES)}
     listings = {s: _files(s) for s in sources if s not in lists}
@@ -63,7 +70,7 @@ def survey(sources: Sequence[Path], settings: SourceSettings) -> Survey:
     if not sources:
         found, loose = Survey(list(builtin.LAYOUT.find([]))), False
     elif settings.depth_model:
-        found, loose = _estimated(listings, listed, settings), True
+        found, loose = _estimated(listings, listed, settings, estimating), True
     else:
         found, loose = _with_depth(listings, listed, settings)
 
@@ -95,7 +102,7 @@ def survey(sources: Sequence[Path], settings: SourceSettings) -> Survey:
 
 
 def _with_depth(
-    listings: dict[Path, list[File]], listed: list[pair_list.Listed], settings: SourceSettings
+    listings: dict[Location, list[File]], listed: list[pair_list.Listed], settings: SourceSettings
 ) -> tuple[Survey, bool]:
     """Known layouts come first. The sources that hold none are read as loose pairs."""
     files = [file for listing in listings.values() for file in listing]
@@ -127,7 +134,10 @@ def _known(files: list[File], settings: SourceSettings) -> list[Entry]:
 
 
 def _estimated(
-    listings: dict[Path, list[File]], listed: list[pair_list.Listed], settings: SourceSettings
+    listings: dict[Location, list[File]],
+    listed: list[pair_list.Listed],
+    settings: SourceSettings,
+    estimating: Estimating,
 ) -> Survey:
     files = [file for listing in listings.values() for file in listing]
     if settings.format == "hicrd" or (not settings.format and photos.is_hicrd(files)):
@@ -138,7 +148,7 @@ def _estimated(
             *pair_list.halves(listed, "photos"),
         ]
         entries = list(pair((half for half in halves if half.role == "colour"), no_capture))
-    return Survey(*estimator.estimating(entries, settings)) if entries else Survey()
+    return Survey(*estimating(entries, settings)) if entries else Survey()
 
 
 def _check_effect(settings: SourceSettings, found: Survey, loose: bool) -> None:
@@ -160,11 +170,11 @@ def _with_lens(
     return replace(capture, lens=Lens(focal, focal, (width - 1) / 2, (height - 1) / 2))
 
 
-def _is_file(source: Path, suffixes: frozenset[str]) -> bool:
+def _is_file(source: Location, suffixes: frozenset[str]) -> bool:
     return source.suffix[1:].lower() in suffixes and source.is_file()
 
 
-def _files(source: Path) -> list[File]:
+def _files(source: Location) -> list[File]:
     if _is_file(source, nyu_hdf5.SUFFIXES | images.SUFFIXES):
         beside = source.absolute().with_name("splits.mat")
         labelled = source.suffix.lower() == ".mat" and beside.is_file()
@@ -172,7 +182,7 @@ def _files(source: Path) -> list[File]:
     return list_files(source)
 
 
-def _unrecognised(source: Path, listing: list[File], settings: SourceSettings) -> str:
+def _unrecognised(source: Location, listing: list[File], settings: SourceSettings) -> str:
     zips = [file for file in listing if file.archive is None and file.suffix == "zip"]
     what = f"in the format {settings.format}" if settings.format else "that uwgen recognises"
     return (

@@ -4,11 +4,12 @@ import hashlib
 import os
 import pickle
 import socket
+import uuid
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from uwgen import __version__, resources
+from uwgen import __version__, locations, resources
 from uwgen.errors import UwgenError
 
 
@@ -42,10 +43,25 @@ def check(needs: Needs) -> None:
         (needs.writable, os.W_OK, "write"),
     ):
         for path in paths:
-            if not os.access(path, mode):
+            if not _allows(locations.at(path), mode):
                 raise UwgenError(
-                    f"{worker} cannot {verb} {path}. Use a path that is the same on every machine."
+                    f"{worker} cannot {verb} {path}. Use a path that is the same on every machine, "
+                    "or for a URL give the workers its endpoint and credentials."
                 )
+
+
+def _allows(place: locations.Location, mode: int) -> bool:
+    if isinstance(place, Path):
+        return os.access(place, mode)
+    try:
+        with locations.reaching(place):
+            if (found := place.exists()) and mode == os.W_OK:
+                probe = place / f".probe.{uuid.uuid4().hex}.partial"
+                probe.write_bytes(b"")
+                probe.unlink()
+            return found
+    except (UwgenError, OSError):
+        return False
 
 
 _check_once = lru_cache(maxsize=1)(check)

@@ -1,0 +1,32 @@
+"""`uwgen release`."""
+
+from pathlib import Path
+
+import click
+
+from uwgen import locations
+from uwgen.cli.options import FOLDER, LOCATION, count
+
+
+@click.command(short_help="Write a small folder from which a dataset can be rebuilt.")
+@click.argument("dataset", type=LOCATION)
+@click.option(
+    "-o", "--output", type=FOLDER, metavar="DIR", required=True, help="A new or empty folder."
+)
+def release(dataset: locations.Location, output: Path) -> None:
+    """Write a DATASET's manifest, table, checksums and card, with no photographs or local paths.
+
+    The folder is fit for git, and `uwgen reproduce` rebuilds the dataset from it.
+
+    \b
+    Example:
+      uwgen release uwgen-dataset -o releases/v1
+    """
+    from rich.filesize import decimal
+
+    from uwgen.releases.folder import write_release
+
+    manifest = write_release(dataset, output)
+    size = decimal(sum(size for _, size in locations.walk(output)))
+    samples = count(manifest["counts"]["samples"], "sample")
+    click.echo(f"Wrote {output}: {samples} in {size}, digest {manifest['digest']}")

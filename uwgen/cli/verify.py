@@ -1,0 +1,50 @@
+"""`uwgen verify`."""
+
+from typing import Any
+
+import click
+
+from uwgen.cli.cluster_options import Where, cluster_options
+from uwgen.cli.options import LOCATION, count
+from uwgen.cli.running import cluster_for, progress
+from uwgen.errors import UwgenError
+from uwgen.locations import Location
+
+
+@click.command(short_help="Check that a dataset is whole, and name what is not.")
+@click.argument("dataset", type=LOCATION)
+@click.option("--quick", is_flag=True, help="Check only that each file is there, at its size.")
+@cluster_options
+def verify(dataset: Location, quick: bool, **options: Any) -> None:
+    """Decode and hash every sample of a DATASET, and check the table against its digest.
+
+    It names each missing or damaged sample, and then ends non-zero. The command that made the
+    dataset repairs just those. Nothing is written.
+
+    \b
+    Example:
+      uwgen verify uwgen-dataset
+    """
+    where = Where(options)
+
+    from uwgen.dataset.shards import REMEDY
+    from uwgen.jobs.verify import Verification
+
+    check = Verification(dataset.absolute(), quick)
+    total, stores = check.manifest["counts"]["samples"], list(check.stores.values())
+    cluster = None if quick and where.is_local else cluster_for(stores, where)
+    damaged, faults = set[int](), 0
+    with progress("Verifying", total) as advance:
+        for fault, samples in check.run(cluster, advance):
+            click.echo("\n".join([fault, *(f"  sample {n}: {scene}" for n, scene in samples)]))
+            damaged.update(n for n, _ in samples)
+            faults += 1
+    if faults:
+        touched = f", in {len(damaged):,} of {count(total, 'sample')}" if damaged else ""
+        raise UwgenError(f"{dataset} has {count(faults, 'fault')}{touched}. {REMEDY}")
+    if quick:
+        click.echo(f"{dataset} has all the files of its {count(total, 'sample')}, at their sizes.")
+    else:
+        click.echo(
+            f"{dataset} is whole: {count(total, 'sample')}, digest {check.manifest['digest']}"
+        )

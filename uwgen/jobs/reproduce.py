@@ -1,0 +1,133 @@
+"""Rebuilding a release's dataset from its recorded rows. Nothing is drawn again."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from uwgen import backends
+from uwgen.dataset import manifests, receipts, sealing
+from uwgen.dataset.fence import Fence
+from uwgen.dataset.layout import Store
+from uwgen.errors import UwgenError
+from uwgen.jobs import matching
+from uwgen.jobs.ingest import Ingest
+from uwgen.jobs.job import Job
+from uwgen.jobs.samples import Depths, Variant
+from uwgen.jobs.shard import Draw, Key, ShardTask, warm_up
+from uwgen.locations import Location
+from uwgen.optics.water import Water
+from uwgen.releases.folder import Release, carried, decode_carried
+from uwgen.sources import load_scene
+from uwgen.sources.scene import Blob, Entry, Scene
+
+_SETTINGS = ("format_version", "kind", "renderer_version", "recipe", "water_tables")
+
+
+def reproduction(
+    release: Release, sources: Sequence[Location], distances: Path | None, backend: str
+) -> Job:
+    """The job that rebuilds it. Before anything is written, the sources are proved its own."""
+    manifest = release.manifest
+    if manifest["kind"] == "photos":
+        found = matching.photographs(release, sources)
+        return _Repacking(found.entries, found.pictures, release)
+    if manifest["renderer_version"] != backends.RENDERER_VERSION:
+        raise UwgenError(
+            f"{release.folder} was made with renderer version {manifest['renderer_version']}, and "
+            f"this uwgen has version {backends.RENDERER_VERSION}, whose pixels differ. Install "
+            f"uwgen {manifest['software']['uwgen']} to reproduce it."
+        )
+    return _Rendering(matching.scenes(release, sources, distances), release, backend)
+
+
+def _settings(release: Release) -> dict[str, Any]:
+    recorded = {key: value for key, value in release.manifest.items() if key in _SETTINGS}
+    return {**recorded, "release": release.manifest["digest"]}
+
+
+@dataclass(frozen=True)
+class _Repacking(Ingest):
+    release: Release
+
+    def seal(self, fence: Fence, provenance: Mapping[str, Any]) -> dict[str, Any]:
+        return super().seal(fence, {**provenance, "skipped": self.release.manifest["skipped"]})
+
+    def own_settings(self) -> dict[str, Any]:
+        return _settings(self.release)
+
+
+@dataclass(frozen=True)
+class _Rendering(Job):
+    release: Release
+    backend: str
+
+    def stores(self, root: Location) -> list[Store]:
+        return [replace(self.release.stores[""], root=root)]
+
+    def tasks(self, fence: Fence, moved: bool) -> Iterator[ShardTask]:
+        (store,), entries = self.stores(fence.root), {e.scene: e for e in self.entries}
+        table = manifests.rows(self.release.folder)
+        for shard in range(store.shards):
+            rows = {(r["scene"], r["variant"]): r for r in islice(table, store.shard_size)}
+            grouped = ((name, [n for _, n in keys]) for name, keys in groupby(rows, itemgetter(0)))
+            scenes = tuple((entries[name], range(ns[0], ns[-1] + 1)) for name, ns in grouped)
+            names = {name for row in rows.values() for name in carried(row).values()}
+            files = {name: self.release.checked(name).read_bytes() for name in names}
+            yield _RecordedShard(
+                fence, store, shard, self.id, self.backend, scenes, (), rows, files
+            )
+
+    def check(self, entry: Entry) -> None:
+        store = self.release.stores[""]
+        load_scene(entry, entry.read(), (store.width, store.height))
+
+    def warm_up(self) -> None:
+        warm_up(self.entries[0])
+
+    def seal(self, fence: Fence, provenance: Mapping[str, Any]) -> dict[str, Any]:
+        made = {"backend": self.backend, "skipped": self.release.manifest["skipped"]}
+        return sealing.seal(fence, self.stores(fence.root)[0], {**provenance, **made})
+
+    def own_settings(self) -> dict[str, Any]:
+        return _settings(self.release)
+
+
+@dataclass(frozen=True)
+class _RecordedShard(ShardTask):
+    rows: Mapping[Key, dict[str, Any]]
+    files: Mapping[str, bytes]
+    """The estimated depth that these rows need."""
+
+    def wanted(self, entry: Entry, numbers: range) -> list[dict[str, Any]]:
+        keys = ("scene", "variant", "sample_sha256")
+        return [{key: self.rows[entry.scene, n][key] for key in keys} for n in numbers]
+
+    def variants(self, entry: Entry, scene: Scene, blobs: list[Blob]) -> Draw:
+        depths = Depths(scene, self.store.scale_factor)
+
+        def recorded(number: int) -> tuple[Variant, backends.Work]:
+            row, shown = dict(self.rows[entry.scene, number]), scene
+            del row["sample_sha256"]  # it is worked out again
+            if held := {a: decode_carried(a, self.files[n]) for a, n in carried(row).items()}:
+                codes, shown = held["depth"], replace(scene, valid=held["valid"])
+                z = codes * np.float32(self.store.scale_factor)
+            else:
+                codes, z = depths.at(row["range_scale"])
+            return Variant(row, shown, codes), (scene.clean, z, Water.from_row(row))
+
+        return recorded
+
+    def samples(self, copied: dict[Key, receipts.Sample]) -> Iterator[receipts.Sample]:
+        for row, chunks in super().samples(copied):
+            if wrong := [a for a, chunk in chunks.items() if chunk.sha256 != row[f"{a}_sha256"]]:
+                raise UwgenError(
+                    f"Sample {row['sample']} ({row['scene']}) differs from the release in "
+                    f"{', '.join(wrong)}, though its source is the same. Install the software "
+                    "versions that the release's manifest names."
+                )
+            yield row, chunks
