@@ -102,6 +102,18 @@ def test_two_processes_learn_what_one_does_from_both_batches(rendered, tmp_path)
     assert (moments[0] - moments[1]).norm() < 0.05 * moments[0].norm()
 
 
+@pytest.mark.parametrize("options", [("train-sim", "--technique=3", "--variant=2"), ("train-cwr",)])
+def test_bfloat16_scores_as_float32_does(train, tmp_path, monkeypatch, options):
+    def psnr(name):
+        train(options[0], tmp_path / name, *options[1:], "--steps", 1)
+        return json.loads((tmp_path / name / runs.METRICS).read_text())["scores"]["model"]["psnr"]
+
+    plain = psnr("plain")
+    mixed = torch.autocast("cpu", torch.bfloat16, cache_enabled=False)
+    monkeypatch.setattr(loop.devices, "mixed_precision", lambda device: mixed)
+    assert plain != psnr("mixed") == pytest.approx(plain, abs=0.5)
+
+
 def test_loading_in_workers_changes_nothing(train, sim_run, tmp_path):
     train("train-sim", tmp_path, "--workers", 1)
     assert same(tmp_path / runs.CHECKPOINT, sim_run / runs.CHECKPOINT)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from uwgen.restorers.scaling import shrunk
 from uwgen.sheet import Image
 
 DARKEST = 13
@@ -62,10 +63,7 @@ def hicrd(
 
 def udcp(image: Image) -> Image:
     """The underwater dark channel prior (Drews et al. 2013), which leaves red out of the prior."""
-    height, width = image.shape[:2]
-    zoom = min(_UDCP_SIDE / max(height, width), 1)
-    size = max(round(width * zoom), 1), max(round(height * zoom), 1)
-    small = cv2.resize(image, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+    small = shrunk(image, _UDCP_SIDE).astype(np.float32)
 
     def dark(values: NDArray[Any]) -> NDArray[Any]:
         patch = np.ones((_UDCP_PATCH, _UDCP_PATCH), np.uint8)

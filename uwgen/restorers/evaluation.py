@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 from rich.console import Console
@@ -17,6 +16,7 @@ from uwgen.metrics import quality, reference
 from uwgen.metrics.frechet import frechet_distance
 from uwgen.restorers.cases import Case, Folder
 from uwgen.restorers.classical import stretch
+from uwgen.restorers.scaling import scaled, shrunk
 from uwgen.sheet import Image, spread
 from uwgen.sources.photos import read_photo
 
@@ -57,7 +57,7 @@ def evaluate(
     features: dict[str, list[NDArray[Any]]] = defaultdict(list)
     progress = track(cases, "", console=console, transient=True, disable=not console.is_terminal)
     for n, case in enumerate(progress):
-        image = _scaled(case.image(), size)
+        image = scaled(case.image(), size)
         truth = case.reference and _alike(case.reference(), image, size, f"{case.name}'s reference")
         scores: dict[str, dict[str, float]] = {}
         for name, row in {"input": image, **rows, "reference": truth}.items():
@@ -78,7 +78,7 @@ def evaluate(
             if embedder:
                 features[name].append(embedder(out))
             if n in shown:
-                result.pictures.setdefault(n, {})[name] = _small(out)
+                result.pictures.setdefault(n, {})[name] = shrunk(out, _PICTURE_SIDE)
         result.images.append({"name": case.name, "scores": scores})
 
     for name in result.images[0]["scores"]:
@@ -108,24 +108,11 @@ def _notes(
     return notes
 
 
-def _scaled(image: Image, size: tuple[int, int] | None) -> Image:
-    if size is None:
-        return image
-    method = cv2.INTER_AREA if size[0] < image.shape[1] else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(image, size, interpolation=method))
-
-
 def _alike(image: Image, like: Image, size: tuple[int, int] | None, what: str) -> Image:
-    image = _scaled(image, size)
+    image = scaled(image, size)
     if image.shape != like.shape:
         raise UwgenError(
             f"{what} is {image.shape[1]}x{image.shape[0]}, and its input "
             f"{like.shape[1]}x{like.shape[0]}. Give --size WxH to score every image at one size."
         )
     return image
-
-
-def _small(image: Image) -> Image:
-    height, width = image.shape[:2]
-    zoom = min(_PICTURE_SIDE / max(height, width), 1)
-    return _scaled(image, (max(round(width * zoom), 1), max(round(height * zoom), 1)))

@@ -65,13 +65,13 @@ def test_augmentation_moves_all_arrays_together(rendered):
     batch = torch.utils.data.default_collate([examples[n] for n in range(16)])
     torch.manual_seed(0)
     still, water = data.unpacked(batch)
-    moved, wider = augment.zoomed(still, water)
+    moved, wider = augment.zoomed(augment.mirrored(still), water)
     metres = moved["depth"] * batch["range_scale"].view(-1, 1, 1, 1)
     errors = (haze(moved["clean"], metres, wider) - moved["haze"]).abs().flatten(1)
     assert errors.quantile(0.7, dim=1).max() < 0.01
     assert (moved["haze"] - still["haze"]).abs().mean() > 0.02
     assert (wider["gamma"] > water["gamma"]).all()
-    boxes = {int(z[20].argmin()) < 32 for z in batch["depth"]}
+    boxes = {int(z[0, 20].argmin()) < 32 for z in augment.mirrored(still)["depth"]}
     assert boxes == {True, False}  # some are mirrored
 
 
@@ -91,6 +91,24 @@ def test_only_a_conditioned_residual_follows_the_scattering(train, sim_run, tmp_
     murky = clear | {"alpha": clear["alpha"] * 5}
     for model, follows in [(load_simulator(sim_run), True), (load_simulator(tmp_path), False)]:
         assert torch.equal(model(image, clear).residual, model(image, murky).residual) != follows
+
+
+def test_a_known_depth_replaces_the_predicted_one_under_the_residual(sim_run):
+    image, z = torch.full((1, 3, 48, 64), 0.5), torch.full((1, 1, 48, 64), 8.0)
+    model = load_simulator(sim_run)
+    guided = model(image, WATER, 0.5, known_depth=z)
+    assert torch.equal(guided.haze, model(image, WATER, 0.5).haze)
+    expected = haze(image, z / 2, water_tensors(WATER))
+    assert torch.allclose(guided.underwater - guided.residual, expected, atol=1e-6)
+
+
+def test_simulate_draws_from_the_medium_that_it_was_trained_in(cli, nyu, tmp_path):
+    cli("render", nyu, "-o", tmp_path / "fog", "--recipe", "fog", "--size", "32x24")
+    cli("train-sim", tmp_path / "fog", "-o", tmp_path / "run", "--preset", "tiny", "--steps", 1)
+    samples.write_image(tmp_path / "a.png", samples.picture(30, 41))
+    out = tmp_path / "out"
+    cli("simulate", tmp_path / "a.png", "--model", tmp_path / "run", "-o", out, "--save", "water")
+    assert json.loads((out / "a.png.water.json").read_text())["water"] == "fog"
 
 
 def test_metrics_cover_the_model_and_its_baselines(sim_run):

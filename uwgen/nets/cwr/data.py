@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median_low
 
-import cv2
 import numpy as np
 import torch
 
@@ -14,6 +13,7 @@ from uwgen.nets.cwr.settings import CwrSettings
 from uwgen.nets.examples import Splits, open_splits, pick, too_few
 from uwgen.nets.task import Batch
 from uwgen.optics.draws import Draws
+from uwgen.restorers.scaling import scaled
 from uwgen.sheet import Image
 
 _LEAST_CROP = 32
@@ -76,7 +76,7 @@ class Domains(torch.utils.data.Dataset[Batch]):
         """Whole underwater images, each with any reference at its size."""
         for sample in map(splits.data.__getitem__, indices):
             image, clean = sample[self._array], sample.get("clean")
-            yield image, None if clean is None else _scaled(clean, *image.shape[:2])
+            yield image, None if clean is None else scaled(clean, image.shape[1::-1])
 
     def _cut(self, images: Sequence[Image], draws: Draws) -> list[torch.Tensor]:
         """The same scale, crop and mirroring of each image."""
@@ -90,15 +90,8 @@ class Domains(torch.utils.data.Dataset[Batch]):
         )
         y, x = draws.integer("y") % (height - crop + 1), draws.integer("x") % (width - crop + 1)
         way = 1 - draws.integer("flip") % 2 * 2
-        crops = (_scaled(image, height, width)[y : y + crop, x : x + crop] for image in images)
+        crops = (scaled(image, (width, height))[y : y + crop, x : x + crop] for image in images)
         return [torch.from_numpy(part[:, ::way].copy()) for part in crops]
-
-
-def _scaled(image: Image, height: int, width: int) -> Image:
-    if image.shape[:2] == (height, width):
-        return image
-    method = cv2.INTER_AREA if height < len(image) else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(image, (width, height), interpolation=method))
 
 
 def _training(data: Dataset, held: set[str | None]) -> list[int]:

@@ -34,7 +34,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "scaling": "fit",
         "batch_size": 4,
         "learning_rate": 2e-3,
-        "steps": 1000,
+        "steps": 600,
         "validate_every": 100,
     },
 }

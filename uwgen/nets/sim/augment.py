@@ -9,6 +9,12 @@ from uwgen.nets.task import Batch
 _LEAST_VIEW = 0.7  # of each side
 
 
+def mirrored(truth: Batch) -> Batch:
+    """Half of the tuples, in all their arrays at once."""
+    chosen = torch.rand_like(truth["depth"][..., :1, :1]) < 0.5
+    return {name: torch.where(chosen, maps.flip(3), maps) for name, maps in truth.items()}
+
+
 def zoomed(truth: Batch, water: Batch) -> tuple[Batch, Batch]:
     """A random part of each tuple, enlarged. All its arrays move together, and the blur grows."""
     clean = truth["clean"]

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
-import cv2
-import numpy as np
 import torch
 
 from uwgen.dataset.reader import Dataset, open_dataset
@@ -16,7 +14,6 @@ from uwgen.nets.sim import priors
 from uwgen.nets.sim.model import Survey
 from uwgen.nets.sim.water import COLOURED, water_tensors
 from uwgen.nets.task import Batch
-from uwgen.optics.draws import Draws
 from uwgen.optics.water import Water
 
 _IMAGES = ("clean", "haze", "ground_truth")
@@ -58,11 +55,10 @@ def batch_of(data: Dataset, indices: Sequence[int]) -> Batch:
     return batch
 
 
-def example(data: Dataset, index: int, mirrored: bool = False) -> Batch:
+def example(data: Dataset, index: int) -> Batch:
     """One tuple, still in its stored types, with its water."""
     arrays, row = data[index], data.row(index)
-    arrays["valid"] = arrays["valid"].view(np.uint8)
-    values = {k: torch.from_numpy(cv2.flip(v, 1) if mirrored else v) for k, v in arrays.items()}
+    values = {k: torch.from_numpy(v) for k, v in arrays.items()}
     water = {name: value[0] for name, value in water_tensors(Water.from_row(row)).items()}
     return values | water | {"range_scale": torch.tensor(row["range_scale"])}
 
@@ -75,19 +71,16 @@ def unpacked(batch: Batch) -> tuple[Batch, Batch]:
         "haze": haze,
         "underwater": underwater,
         "depth": batch["depth"][:, None] / batch["range_scale"].view(-1, 1, 1, 1),
-        "valid": batch["valid"][:, None].bool(),
+        "valid": batch["valid"][:, None],
     }
     return truth, {name: batch[name] for name in (*COLOURED, "u")}
 
 
 class Examples(torch.utils.data.Dataset[Batch]):
-    """Half are mirrored, in all their arrays at once."""
+    """As they are stored. Augmentation is left to the device, to keep loading quick."""
 
     def __init__(self, splits: Splits, seed: int) -> None:
         self._splits, self._seed = splits, seed
 
     def __getitem__(self, position: int) -> Batch:
-        index = pick(self._splits.train, position, self._seed)
-        return example(
-            self._splits.data, index, Draws(self._seed, position).integer("flip") % 2 > 0
-        )
+        return example(self._splits.data, pick(self._splits.train, position, self._seed))

@@ -75,11 +75,16 @@ class Simulator(nn.Module):
         )
 
     def forward(
-        self, image: Tensor, water: Water | Waters, range_scale: Tensor | float = 1.0
+        self,
+        image: Tensor,
+        water: Water | Waters,
+        range_scale: Tensor | float = 1.0,
+        known_depth: Tensor | None = None,
     ) -> Simulation:
         """Put sRGB images (n, 3, y, x), from 0 to 1, in one water or in one each.
 
         Gamma is in pixels of these images. Predicted depth is shrunk by `range_scale`.
+        With a `known_depth`, `underwater` and `residual` are built on its haze instead.
         """
         if isinstance(water, Water):
             water = physics.water_tensors(water, device=image.device)
@@ -96,9 +101,11 @@ class Simulator(nn.Module):
         if direct is not None and self.settings.direct_only:
             return Simulation(direct, None, None, None, direct, pooled)
         depth = self._metres(maps["depth"], size)
-        haze = physics.haze(image, depth * scale, water, self.survey.recipe.model)
-        residual = self._residual(maps["residual"], haze)
-        return Simulation(haze + residual, depth, haze, residual, direct, pooled)
+        haze = base = physics.haze(image, depth * scale, water, self.survey.recipe.model)
+        if known_depth is not None:
+            base = physics.haze(image, known_depth * scale, water, self.survey.recipe.model)
+        residual = self._residual(maps["residual"], base)
+        return Simulation(base + residual, depth, haze, residual, direct, pooled)
 
     def depth(self, image: Tensor) -> Tensor:
         """Metres (n, 1, y, x). With no depth branch, it is the dataset's mean."""

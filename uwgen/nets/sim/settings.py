@@ -14,8 +14,10 @@ class SimSettings(Training):
     conditioning: bool = True
     residual: Literal["blurs", "plain"] = "blurs"
     depth_loss: Literal["log", "reciprocal"] = "log"
+    guided: bool = True
+    """Train the residual on the haze of true depth, so that it learns no depth errors."""
     augment: bool = True
-    """Zoom each tuple; and recolour the depth branch's input, and drop some of its features."""
+    """Mirror and zoom tuples; recolour the depth branch's input, and drop some features."""
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -32,11 +34,12 @@ PRESETS: dict[str, dict[str, Any]] = {
         "conditioning": False,
         "residual": "plain",
         "depth_loss": "reciprocal",
+        "guided": False,
         "augment": False,
         "learning_rate": 1e-6,
         "decay_from": 1,
     },
-    "tiny": {"encoder": "tiny", "learning_rate": 1e-3, "steps": 800, "validate_every": 100},
+    "tiny": {"encoder": "tiny", "learning_rate": 1e-3, "steps": 600, "validate_every": 100},
 }
 
 

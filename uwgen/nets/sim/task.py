@@ -55,8 +55,9 @@ class SimTask(Task):
     def step(self, batch: Batch, update: Update) -> dict[str, Tensor]:
         truth, water = data.unpacked(batch)
         if self.settings.augment:
-            truth, water = augment.zoomed(truth, water)
-        out = self.model(truth["clean"], water, batch["range_scale"])
+            truth, water = augment.zoomed(augment.mirrored(truth), water)
+        guide = truth["depth"] if self.settings.guided else None
+        out = self.model(truth["clean"], water, batch["range_scale"], guide)
         losses: dict[str, Tensor] = self._loss(out, truth)
         update("simulator", losses["loss"])
         return losses

@@ -1,0 +1,28 @@
+"""Draw a simulator's view of the built-in scenes: python docs/make_simulator_picture.py RUN"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import uwgen
+from uwgen import sheet
+from uwgen.nets import devices
+from uwgen.nets.sim import load_simulator
+from uwgen.sources import seabed
+
+model, rows = load_simulator(sys.argv[1]), []
+for name, kind in (("meadow", "III"), ("ripples", "3C")):
+    clean, z = seabed.generate(name, 320, 240)
+    water = uwgen.draw_water(clean, z, kind, seed=3)
+    out = model(devices.from_image(clean, devices.choose("cpu")), water)
+    depth = out.depth[0, 0].numpy()
+    rows.append(
+        [
+            sheet.tile(clean, "clean"),
+            sheet.range_tile(depth, np.ones(depth.shape, bool)),
+            sheet.tile(devices.to_codes(out.underwater)[0], f"simulated, Jerlov {kind}"),
+            sheet.tile(uwgen.render(clean, z, water).ground_truth, "rendered from true depth"),
+        ]
+    )
+Path(__file__).with_name("simulator.jpg").write_bytes(sheet.encode(sheet.assemble(rows), ".jpg"))

@@ -1,0 +1,20 @@
+"""Scaling 8-bit images."""
+
+import cv2
+import numpy as np
+
+from uwgen.sheet import Image
+
+
+def scaled(image: Image, size: tuple[int, ...] | None) -> Image:
+    """At a width and height: by area when shrinking, and bicubic otherwise."""
+    if size is None or size == image.shape[1::-1]:
+        return image
+    method = cv2.INTER_AREA if size[0] * size[1] < image.size // 3 else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(image, size, interpolation=method))
+
+
+def shrunk(image: Image, side: int) -> Image:
+    """With neither side longer than `side`."""
+    zoom = min(side / max(image.shape[:2]), 1)
+    return scaled(image, tuple(max(round(length * zoom), 1) for length in image.shape[1::-1]))
