@@ -20,7 +20,7 @@ from PIL import Image
 from uwgen.jobs.clusters.local import Local
 from uwgen.jobs.clusters.worker import Needs, build
 
-SCENES, SIDE, TASKS = 100, 8, 2000
+SCENES, SIDE, TASKS = 100, 2, 2000
 RECIPE = """
 range = "metric"
 particles = false
