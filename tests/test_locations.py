@@ -110,6 +110,12 @@ def test_export_release_and_reproduce(cli, local, remote, tmp_path):
     assert digest(local) in cli("reproduce", tmp_path / "release", *again)
 
 
+def test_photographs_are_ingested(cli, local):
+    cli("ingest", "s3://bucket/in/rgb", "-o", "s3://bucket/photos", "--workers", 1)
+    last = uwgen.open_dataset("s3://bucket/photos")[1]["underwater"]
+    np.testing.assert_array_equal(last, samples.picture(24, 32, 1))
+
+
 def test_other_objects_and_missing_buckets_are_left_alone(cli, s3, local):
     render = ("render", "s3://bucket/in.zip", *OPTIONS, "-o")
     assert "not a dataset" in cli(*render, "s3://bucket/lists", fails=True)

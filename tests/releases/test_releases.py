@@ -143,6 +143,15 @@ def test_estimated_depth_is_carried(publish, reproduce, tmp_path, monkeypatch):
     assert "Fetch the release again" in reproduce(release, tmp_path / "in", fails=True)
 
 
+def test_assumed_depth_needs_the_makers_distances(publish, reproduce, tmp_path):
+    source, distances = tmp_path / "HICRD", ("--distances", tmp_path / "d.csv")
+    samples.write_image(source / "trainB_paired/site1_ref_7.png", samples.picture(24, 44))
+    distances[1].write_text("site1_ref_7,3")
+    release = publish("render", source, "--jerlov", "IB", *distances)
+    assert "Give the maker's --distances" in reproduce(release, source, fails=True)
+    assert digest(tmp_path / "set") in reproduce(release, source, *distances)
+
+
 def test_photographs_are_packed_again(publish, reproduce, tmp_path):
     for n, name in enumerate(["raw/a", "raw/b", "reference/a"]):
         samples.write_image(tmp_path / f"in/{name}.png", samples.picture(12, 16 + n, n))

@@ -25,6 +25,7 @@ REMEDY = "Run the same render, ingest or reproduce command again to repair it."
 
 _ABSENT = 2**64 - 1
 _CHECKSUM_BYTES = 4
+_INTACT = 0x48674BC7  # the CRC-32C of any data followed by its own
 
 blosc.use_threads = False
 
@@ -89,10 +90,10 @@ def read(store: Store, array: str, sample: int) -> NDArray[Any]:
 
 def read_chunk(store: Store, array: str, sample: int) -> Chunk:
     compressed, pixels = _read(store, array, sample)
-    return Chunk(compressed, hashlib.sha256(pixels.data).hexdigest())
+    return Chunk(bytes(compressed), hashlib.sha256(pixels.data).hexdigest())
 
 
-def _read(store: Store, array: str, sample: int) -> tuple[bytes, NDArray[Any]]:
+def _read(store: Store, array: str, sample: int) -> tuple[memoryview, NDArray[Any]]:
     shard, slot = divmod(sample, store.shard_size)
     pixels = np.empty(store.shape(array), np.dtype(KINDS[array].dtype).newbyteorder("<"))
     with _opened(store, array, shard) as reader:
@@ -107,7 +108,7 @@ def fingerprint(store: Store, array: str, shard: int) -> str:
     """What `ShardWriter.finish` returned for the file as it is now. It raises on any damage."""
     with _opened(store, array, shard) as reader:
         slots = range(len(store.samples_of(shard)))
-        return _fingerprint([_checksum(reader.chunk(slot)) for slot in slots])
+        return _fingerprint([_checksum(bytes(reader.chunk(slot))) for slot in slots])
 
 
 def _fingerprint(checksums: list[bytes]) -> str:
@@ -141,16 +142,15 @@ class _ShardReader:
         length = 16 * slots + _CHECKSUM_BYTES
         self.index = np.frombuffer(self._checked(-length, length, "its index"), "<u8")
 
-    def chunk(self, slot: int) -> bytes:
+    def chunk(self, slot: int) -> memoryview:
         start, length = self.index[2 * slot : 2 * slot + 2].tolist()
         if start == _ABSENT:
             raise damaged(self.path, f"lacks sample {self._first + slot}")
         return self._checked(start, length, f"sample {self._first + slot}")
 
-    def _checked(self, start: int, length: int, what: str) -> bytes:
+    def _checked(self, start: int, length: int, what: str) -> memoryview:
         if len(whole := self._read(start, length)) != length:
             raise damaged(self.path, f"lacks {what}")
-        data = whole[:-_CHECKSUM_BYTES]
-        if whole[-_CHECKSUM_BYTES:] != _checksum(data):
+        if google_crc32c.value(whole) != _INTACT:
             raise damaged(self.path, f"is damaged: {what} fails its checksum")
-        return data
+        return memoryview(whole)[:-_CHECKSUM_BYTES]
