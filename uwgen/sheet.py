@@ -69,7 +69,8 @@ def _shaded(metres: NDArray[Any], valid: NDArray[np.bool_]) -> tuple[Image, floa
 
 
 def shrunk_note(range_scale: float) -> str:
-    return f", shrunk x{range_scale:.2f}" if range_scale < 1 else ""
+    verb = "shrunk" if range_scale < 1 else "enlarged"
+    return "" if range_scale == 1 else f", {verb} x{range_scale:.2f}"
 
 
 def in_rows(tiles: list[Image], columns: int) -> list[list[Image]]:

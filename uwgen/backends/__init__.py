@@ -11,7 +11,8 @@ from uwgen.errors import UwgenError
 from uwgen.optics.water import Water, Waters
 
 RENDERER_VERSION = 1
-"""Raised by any change to the pixels or parameters that a recipe and a source give."""
+"""Raised by any change to the pixels that a source and a row of parameters give. Releases of
+another version cannot be reproduced."""
 
 BackendName = Literal["auto", "cpu", "cuda"]
 

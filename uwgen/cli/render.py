@@ -42,13 +42,14 @@ def render(
     report = running.run(plan, output, where, skip_bad)
     counts = report.manifest["counts"]
     waters = sorted(counts["water"], key=lambda name: TYPES.index(name) if name in TYPES else 0)
+    verb, why = "shrunk", "to stay visible"
+    if recipe.water.distance:
+        verb, why = "rescaled", "to the recipe's distance"
+    rescaled = f"{count(counts['shrunk'], 'sample')}, {why}"
     lines = {
         "samples": f"{counts['samples']:,} of {count(counts['scenes'], 'scene')} "
         + running.effort(report, "rendered", started),
         "water": ", ".join(f"{name} ({counts['water'][name]:,})" for name in waters),
-        "shrunk": f"{count(counts['shrunk'], 'sample')}, to stay visible; see range_scale, or use "
-        "--range metric"
-        if counts["shrunk"]
-        else "none",
+        verb: f"{rescaled}; see range_scale, or use --range metric" if counts["shrunk"] else "none",
     }
     running.summarise(report, output, lines)

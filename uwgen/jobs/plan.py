@@ -13,6 +13,7 @@ from uwgen.jobs.job import Job
 from uwgen.jobs.shard import DrawnShard, ShardTask, warm_up
 from uwgen.locations import Location
 from uwgen.optics import spectra
+from uwgen.optics.sampling import SAMPLER_VERSION
 from uwgen.recipe import Recipe
 from uwgen.sheet import spread
 from uwgen.sources import estimator, hicrd, load_scene, survey, usual_size
@@ -92,6 +93,7 @@ class Plan(Job):
             "format_version": FORMAT_VERSION,
             "kind": "rendered",
             "renderer_version": backends.RENDERER_VERSION,
+            "sampler_version": SAMPLER_VERSION,
             "recipe": resolved.model_dump(mode="json"),
             "water_tables": {name: spectra.tables(name) for name in types},
         }

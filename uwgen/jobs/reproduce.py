@@ -25,7 +25,14 @@ from uwgen.releases.folder import Release, carried, decode_carried
 from uwgen.sources import load_scene
 from uwgen.sources.scene import Blob, Entry, Scene
 
-_SETTINGS = ("format_version", "kind", "renderer_version", "recipe", "water_tables")
+_SETTINGS = (
+    "format_version",
+    "kind",
+    "renderer_version",
+    "sampler_version",
+    "recipe",
+    "water_tables",
+)
 
 
 def reproduction(

@@ -18,6 +18,10 @@ from uwgen.optics.portable import Array
 from uwgen.optics.settings import ParticleSettings, WaterSettings
 from uwgen.optics.water import MAX_PARTICLE_SIGMA, MAX_VALUE, Model, Water, Waters
 
+SAMPLER_VERSION = 1
+"""Raised by any change to the parameters that a recipe and a scene give. An unfinished dataset of
+another version is not resumed, but releases, which record their parameters, still reproduce."""
+
 REFERENCE_WIDTH = 640
 """Settings in pixels hold at this width, and are scaled so that every size looks the same."""
 
