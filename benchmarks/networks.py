@@ -24,7 +24,7 @@ from uwgen.nets import devices
 from uwgen.nets.cwr import Restorer
 from uwgen.nets.cwr.settings import PRESETS, CwrSettings
 from uwgen.nets.cwr.task import CwrTask
-from uwgen.nets.loop import Learner
+from uwgen.nets.loop import Batches, Learner
 from uwgen.nets.sim import data
 from uwgen.nets.sim.settings import sim_settings
 from uwgen.nets.sim.task import SimTask
@@ -68,15 +68,17 @@ def cwr(dataset: Path, options: argparse.Namespace) -> None:
 def loader(dataset: Path, options: argparse.Namespace) -> None:
     torch.set_num_threads(1)
     splits = data.open_rendered(dataset)
-    examples, count = data.Examples(splits, seed=0), 200
-    start = time.process_time()
-    for first in range(0, count, 8):
-        torch.utils.data.default_collate([examples[first + n] for n in range(8)])
-    middle = time.process_time()
+    batches, count = Batches(data.Examples(splits, seed=0), 8), 400
+    one_worker = iter(torch.utils.data.DataLoader(batches, None, sampler=range(51), num_workers=1))
+    next(one_worker)
+    start = time.perf_counter()
+    for _ in one_worker:
+        pass
+    middle = time.perf_counter()
     for n in range(count):
         splits.data[splits.train[n % len(splits.train)]]
-    whole, reading = middle - start, time.process_time() - middle
-    print(f"{count / whole:.0f} tuples a CPU second; reading takes {reading / whole:.0%} of that")
+    whole, reading = middle - start, time.perf_counter() - middle
+    print(f"{count / whole:.0f} tuples a second; reading takes {reading / whole:.0%} of that")
 
 
 def main() -> None:

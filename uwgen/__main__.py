@@ -1,4 +1,4 @@
-from uwgen.cli import main
+from uwgen.cli import run
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -1,5 +1,7 @@
 """The image model on each kind of processor. All back ends share one plan and one set of tables."""
 
+import ctypes
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar, get_args
 
@@ -102,6 +104,8 @@ def _cuda() -> Any:
 
 def _gpus() -> tuple[int, str | None]:
     """The number of GPUs, and the cause if there is none."""
+    if "cupy" not in sys.modules and not _has_driver():  # importing CuPy takes a second
+        return 0, "there is no NVIDIA driver"
     try:
         return _cuda().devices(), "no GPU is visible"
     except ImportError as error:
@@ -109,6 +113,14 @@ def _gpus() -> tuple[int, str | None]:
         return 0, "CuPy is not installed" if missing else "CuPy cannot load its CUDA libraries"
     except RuntimeError as error:  # CuPy's CUDARuntimeError
         return 0, f"no usable GPU: {error}"
+
+
+def _has_driver() -> bool:
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True
 
 
 def _no_cuda(cause: str | None) -> UwgenError:

@@ -1,5 +1,7 @@
 """The `uwgen` command. Each subcommand imports its heavy modules only when it runs."""
 
+import atexit
+import gc
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -43,3 +45,10 @@ for _module in pkgutil.iter_modules(__path__):
     _command = getattr(import_module(f"{__name__}.{_module.name}"), _module.name, None)
     if isinstance(_command, click.Command):
         main.add_command(_command)
+
+
+def run() -> None:
+    """The program. Garbage collection would take a fifth of a short job, in imports and at exit."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    main()

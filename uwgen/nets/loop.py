@@ -159,18 +159,23 @@ def _check_finite(values: Tensor, what: str, run: Path) -> None:
         )
 
 
-class _Relayed(torch.utils.data.Dataset[Any]):
+class Batches(torch.utils.data.Dataset[Any]):
     """Whole batches. An error is passed on as a value, since a worker would add its traceback."""
 
     def __init__(self, examples: torch.utils.data.Dataset[Batch], size: int) -> None:
         self._examples, self._size = examples, size
 
     def __getitem__(self, number: int) -> Any:
-        positions = range(number * self._size, (number + 1) * self._size)
+        first = number * self._size
         try:
-            return torch.utils.data.default_collate([self._examples[n] for n in positions])
+            # Filled one example at a time, so that each reuses the memory of the last.
+            batch = torch.utils.data.default_collate([self._examples[first]] * self._size)
+            for n in range(1, self._size):
+                for name, tensor in self._examples[first + n].items():
+                    batch[name][n] = tensor
         except UwgenError as error:
             return error
+        return batch
 
 
 def _batches(learner: Learner, start: int, steps: int, workers: int | None) -> Iterator[Batch]:
@@ -178,7 +183,7 @@ def _batches(learner: Learner, start: int, steps: int, workers: int | None) -> I
     if workers is None:
         workers = min((os.cpu_count() or 1) // team.size, _MOST_WORKERS) if on_gpu else 0
     for batch in DataLoader(
-        _Relayed(learner.task.examples(), learner.task.settings.batch_size),
+        Batches(learner.task.examples(), learner.task.settings.batch_size),
         batch_size=None,
         sampler=range(start * team.size + team.rank, steps * team.size, team.size),
         num_workers=workers,
