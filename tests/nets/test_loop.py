@@ -67,7 +67,10 @@ def same(first, second):
 def test_a_killed_run_resumes_to_the_same_weights(cli, rendered, tmp_path, options):
     brief = ["--preset=tiny", "--batch-size=2", "--steps=6", "--validate-every=2", "--device=cpu"]
     command = [*options, str(rendered), *brief, "-o"]
-    killed = subprocess.run([sys.executable, "-c", KILLED, *command, tmp_path / "broken"])
+    # Sums depend on the number of threads, which an earlier test may have set in this process.
+    threads = os.environ | {"OMP_NUM_THREADS": str(torch.get_num_threads())}
+    script = [sys.executable, "-c", KILLED, *command, tmp_path / "broken"]
+    killed = subprocess.run(script, env=threads)
     assert killed.returncode == -signal.SIGKILL
     assert "Resuming at step 2" in cli(*command, tmp_path / "broken")
     cli(*command, tmp_path / "whole")
