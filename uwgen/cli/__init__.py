@@ -1,6 +1,5 @@
 """The `uwgen` command. Each subcommand imports its heavy modules only when it runs."""
 
-import atexit
 import gc
 import pkgutil
 from importlib import import_module
@@ -48,7 +47,6 @@ for _module in pkgutil.iter_modules(__path__):
 
 
 def run() -> None:
-    """The program. Garbage collection would take a fifth of a short job, in imports and at exit."""
+    """The program. At its usual rate, garbage collection sweeps every library as it loads."""
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     main()
