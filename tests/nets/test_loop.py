@@ -64,16 +64,20 @@ def same(first, second):
 
 
 @pytest.mark.parametrize("options", [("train-sim", "--variant", "2"), ("train-cwr", "--paired")])
-def test_a_killed_run_resumes_to_the_same_weights(cli, rendered, tmp_path, options):
+def test_a_killed_run_resumes_to_the_same_weights(rendered, tmp_path, options):
     brief = ["--preset=tiny", "--batch-size=2", "--steps=6", "--validate-every=2", "--device=cpu"]
     command = [*options, str(rendered), *brief, "-o"]
-    # Sums depend on the number of threads, which an earlier test may have set in this process.
-    threads = os.environ | {"OMP_NUM_THREADS": str(torch.get_num_threads())}
-    script = [sys.executable, "-c", KILLED, *command, tmp_path / "broken"]
-    killed = subprocess.run(script, env=threads)
+    # Sums depend on the number of threads, which earlier tests change in this process and in its
+    # environment. So every run is a new process, with the same environment.
+    killed = subprocess.run([sys.executable, "-c", KILLED, *command, tmp_path / "broken"])
     assert killed.returncode == -signal.SIGKILL
-    assert "Resuming at step 2" in cli(*command, tmp_path / "broken")
-    cli(*command, tmp_path / "whole")
+
+    def train(run):
+        program = [sys.executable, "-m", "uwgen", *command, tmp_path / run]
+        return subprocess.check_output(program, stderr=subprocess.STDOUT, text=True)
+
+    assert "Resuming at step 2" in train("broken")
+    train("whole")
     for name in (runs.CHECKPOINT, runs.BEST):
         assert same(tmp_path / "broken" / name, tmp_path / "whole" / name)
 
