@@ -36,6 +36,7 @@ class Recipe(Settings):
     seed: Annotated[int, Field(strict=True, ge=0, lt=2**63)] = 0
     variants: Annotated[int, Field(strict=True, ge=1, le=1_000_000)] = 1
     size: Annotated[tuple[int, int], BeforeValidator(_size)] | None = None
+    fit: Annotated[Literal["crop", "pad"], any_case, Field(exclude_if="crop".__eq__)] = "crop"
     limit: Annotated[int, Field(strict=True, ge=1)] | None = None
     scale_factor: Annotated[float, Field(strict=True, ge=1e-5, le=1)] = limits.DEPTH_UNIT
     source: SourceSettings = SourceSettings()
@@ -54,6 +55,10 @@ class Recipe(Settings):
                 "to decide; leave out --jerlov, or one of those keys"
             )
         return self
+
+    @property
+    def pads(self) -> bool:
+        return self.fit == "pad"
 
     @property
     def waters(self) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Labelled contact sheets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import cv2
@@ -13,6 +13,8 @@ _SIDE = 320  # the longer side of a picture
 _CAPTION = 22
 _GAP = 2
 _BACKGROUND = 24
+_INK = (255, 230, 0)
+_MOST_NAMED = 20  # objects in a picture
 _PICK = cv2.INTER_NEAREST_EXACT
 _FONT = (cv2.FONT_HERSHEY_SIMPLEX, 0.45)
 
@@ -29,11 +31,20 @@ def _fitted(image: NDArray[Any]) -> tuple[int, int]:
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 
-def tile(image: Image, label: str) -> Image:
-    """An RGB picture at the sheet's size, under its label."""
+def tile(
+    image: Image, label: str, objects: Sequence[Mapping[str, Any]] = (), scores: bool = False
+) -> Image:
+    """An RGB picture at the sheet's size, under its label, with its objects' names or `scores`."""
     width, height = _fitted(image)
     out = np.full((_CAPTION + height, width + _GAP, 3), _BACKGROUND, np.uint8)
     out[_CAPTION:, :width] = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
+    zoom, picture = width / image.shape[1], out[_CAPTION:]
+    for each in objects:
+        x, y, across, down = (round(each[key] * zoom) for key in ("x", "y", "width", "height"))
+        cv2.rectangle(picture, (x, y, max(across, 1), max(down, 1)), _INK)
+        if len(objects) <= _MOST_NAMED:
+            text = f"{each['visibility']:.2f}" if scores else each["class_name"]
+            cv2.putText(picture, text, (x + 2, y + 11), _FONT[0], 0.35, _INK, 1, cv2.LINE_AA)
     while len(label) > 12 and cv2.getTextSize(label, *_FONT, 1)[0][0] > width - 6:
         middle = len(label) // 3
         label = label[: middle - 1] + "~" + label[middle + 1 :]

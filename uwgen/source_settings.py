@@ -49,6 +49,10 @@ class SourceSettings(Settings):
     fov: Annotated[float, Field(strict=True, ge=1, le=170)] | None = None
     depth_model: Annotated[str, Field(min_length=1)] | None = None
     distances: Annotated[Path | None, Field(exclude=True)] = None
+    distance: Annotated[
+        float | None, Field(strict=True, ge=0.01, le=1000, exclude_if=lambda value: not value)
+    ] = None
+    labels: Annotated[bool | None, Field(strict=True, exclude=True)] = None
 
     @model_validator(mode="after")
     def _one_account_of_depth(self) -> Self:
@@ -56,6 +60,7 @@ class SourceSettings(Settings):
             ("depth_unit", "depth_range"),
             ("depth_unit", "depth_model"),
             ("distances", "depth_model"),
+            *(("distance", k) for k in ("depth_unit", "depth_range", "depth_model", "distances")),
         ]:
             if getattr(self, one) and getattr(self, other):
                 options = f"--{one} and --{other}".replace("_", "-")

@@ -8,7 +8,7 @@ import click
 from uwgen.cli.options import FOLDER, LOCATION, count
 
 
-@click.command(short_help="Write a dataset as PNG folders or tar shards.")
+@click.command(short_help="Write a dataset as PNG folders, tar shards, YOLO or COCO.")
 @click.argument("dataset", type=LOCATION)
 @click.option(
     "-o",
@@ -21,10 +21,13 @@ from uwgen.cli.options import FOLDER, LOCATION, count
 @click.option(
     "--format",
     "name",
-    type=click.Choice(["folders", "ab", "pix2pix", "webdataset"], case_sensitive=False),
+    type=click.Choice(
+        ["folders", "ab", "pix2pix", "webdataset", "yolo", "yolo-seg", "coco"], case_sensitive=False
+    ),
     default="folders",
     show_default=True,
-    help="ab is trainA (underwater) and trainB (clean); pix2pix has the two side by side.",
+    help="ab is trainA (underwater) and trainB (clean); pix2pix has the two side by side; "
+    "yolo has boxes, and yolo-seg outlines.",
 )
 @click.option(
     "--split",
@@ -32,6 +35,12 @@ from uwgen.cli.options import FOLDER, LOCATION, count
     help="Only this split.  [default: all]",
 )
 @click.option("--arrays", metavar="NAMES", help="Such as clean,ground_truth.  [default: all]")
+@click.option(
+    "--min-visibility",
+    type=click.FloatRange(0, 1),
+    metavar="SHARE",
+    help="Leave out objects that keep less of their contrast, such as 0.05.  [default: keep all]",
+)
 @click.option(
     "--workers",
     type=click.IntRange(1, 10_000),
@@ -44,6 +53,7 @@ def export(
     name: str,
     split: str | None,
     arrays: str | None,
+    min_visibility: float | None,
     workers: int | None,
 ) -> None:
     """Write a dataset in a layout that other tools read, with its table as samples.csv.
@@ -51,14 +61,13 @@ def export(
     \b
     Example:
       uwgen export uwgen-dataset -o pairs --format ab
+      uwgen export sunken -o detector --format yolo --min-visibility 0.05
     """
     from uwgen.cli.running import progress
-    from uwgen.export import run
+    from uwgen.export.run import Export
 
     chosen = arrays.lower().replace(",", " ").split() if arrays else None
-    items = run.choose_items(dataset, name, split, chosen)
-    cores = os.cpu_count() or 1
-    with progress("Exporting", len(items)) as advance:
-        written = run.export(items, output, name, min(workers or cores, cores), advance)
-    left = f" {len(items) - written:,} with no pair were left out." if written < len(items) else ""
-    click.echo(f"Wrote {count(written, 'sample')} to {output}.{left}")
+    job, cores = Export(dataset, name, split, chosen, min_visibility), os.cpu_count() or 1
+    with progress("Exporting", len(job.items)) as advance:
+        written, notes = job.write(output, min(workers or cores, cores), advance)
+    click.echo("\n".join([f"Wrote {count(written, 'sample')} to {output}.", *notes]))

@@ -97,7 +97,7 @@ def fit(
     check_picture(picture := output.with_suffix(".jpg"))
     if hold_out == 1:
         raise UwgenError("--hold-out 1 leaves no frame to fit. Give 2 or more, or 0.")
-    recipe = recipe_from(**options)
+    recipe = recipe_from(**options, labels=False)
     fitting.free_settings(recipe)
 
     say = partial(click.echo, err=True)

@@ -88,7 +88,18 @@ _SOURCE_OPTIONS = (
         flag_value=_DEPTH_MODEL,
         help="Estimate depth with a Hugging Face model; with no name, Depth Anything V2 Small.",
     ),
+    click.option(
+        "--distance",
+        type=float,
+        metavar="M",
+        help="Metres to the scene, for photographs with no depth: each is a flat wall.",
+    ),
     distances_option,
+    click.option(
+        "--labels/--no-labels",
+        default=None,
+        help="Carry YOLO, COCO and mask files.  [default: if there are any]",
+    ),
 )
 
 _OPTIONS = (
@@ -116,7 +127,12 @@ _OPTIONS = (
     click.option(
         "--size",
         metavar="WxH",
-        help="Scale to cover this size and crop the centre.  [default: the source's usual size]",
+        help="The size of every sample.  [default: the source's usual size]",
+    ),
+    click.option(
+        "--fit",
+        type=_choice("crop", "pad"),
+        help="crop fills the size; pad keeps the whole frame, in open water.  [default: crop]",
     ),
     click.option(
         "--limit", type=int, metavar="N", help="Use only N scenes, spread evenly over the sources."

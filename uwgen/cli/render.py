@@ -52,4 +52,10 @@ def render(
         "water": ", ".join(f"{name} ({counts['water'][name]:,})" for name in waters),
         verb: f"{rescaled}; see range_scale, or use --range metric" if counts["shrunk"] else "none",
     }
+    if "objects" in counts:
+        from uwgen.labels.visibility import FAINT
+
+        lines["objects"] = (
+            f"{counts['objects']:,}, of which {counts['faint']:,} have a visibility below {FAINT}"
+        )
     running.summarise(report, output, lines)

@@ -3,12 +3,14 @@
 import io
 import os
 import re
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from uwgen.errors import UwgenError
 from uwgen.locations import Location
 
 _PARTIAL = re.compile(r".+\.[0-9a-f]{32}\.partial")
@@ -36,6 +38,25 @@ def replacing(path: Location) -> Iterator[BinaryIO]:
 def write(path: Location, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A folder to fill, whose files appear at `path` once they are all there."""
+    path = path.resolve()
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise UwgenError(f"{path} is not an empty folder. To keep it, choose another with -o.")
+    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}.partial")
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        if path.exists():  # it may be someone's working folder, so it is filled and not replaced
+            for child in partial.iterdir():
+                shutil.move(child, path)
+        else:
+            partial.rename(path)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
 
 
 def sync(path: Path) -> None:

@@ -21,6 +21,7 @@ _ATTRIBUTES = {
     "valid": {"long_name": "false for sky and for filled holes"},
     "haze": {"long_name": "the scene with attenuation and veiling light only, sRGB"},
     "ground_truth": {"long_name": "the full underwater image, sRGB"},
+    "mask": {"long_name": "labels: 0 for none, and 65535 where unknown"},
     "underwater": {"long_name": "a real underwater photograph, sRGB"},
 }
 _WRITTEN = re.compile(r"c\.(\d+)(?:\.\d+)+|zarr\.json|(?:\w+-\d+x\d+-)?(\d+)\.parquet")

@@ -6,10 +6,14 @@ from typing import Any, NamedTuple
 
 from uwgen.locations import Location
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""The newest that can be read."""
+UNLABELLED_VERSION = 1
+"""That of a dataset with no labels."""
 
 MANIFEST = "manifest.json"
 TABLE = "samples.parquet"
+LABELS = "labels.parquet"
 PREVIEW = "preview.jpg"
 GROUP = "data.zarr"
 PLAN = "plan.json"
@@ -36,7 +40,11 @@ ARRAYS = {
 """Of a rendered dataset."""
 ROLES = ("underwater", "clean")
 """Of a dataset of photographs."""
-KINDS = {**ARRAYS, "underwater": ArrayKind("uint8", colour=True)}
+KINDS = {
+    **ARRAYS,
+    "mask": ArrayKind("uint16", colour=False),
+    "underwater": ArrayKind("uint8", colour=True),
+}
 
 
 def shard_samples(width: int, height: int) -> int:
@@ -58,6 +66,7 @@ class Store:
     arrays: tuple[str, ...] = tuple(ARRAYS)
     part: str = ""
     """Its name, if the dataset has a store for each size."""
+    labelled: bool = False
 
     @property
     def shards(self) -> int:
@@ -87,6 +96,14 @@ class Store:
 
     def receipt_path(self, shard: int) -> Location:
         return self.root / RECEIPTS / self.receipt_name(shard)
+
+
+def rendered_store(
+    root: Location, samples: int, labels: Mapping[str, Any] | None, **shape: Any
+) -> Store:
+    """`labels` is the manifest's."""
+    arrays = (*ARRAYS, "mask") if labels and labels["mask"] else tuple(ARRAYS)
+    return Store(root, samples, **shape, arrays=arrays, labelled=bool(labels))
 
 
 def photo_store(

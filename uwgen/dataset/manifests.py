@@ -11,7 +11,15 @@ import pyarrow.parquet as pq
 
 from uwgen import locations
 from uwgen.dataset import shards, table
-from uwgen.dataset.layout import FORMAT_VERSION, MANIFEST, PLAN, TABLE, Store, photo_stores
+from uwgen.dataset.layout import (
+    FORMAT_VERSION,
+    MANIFEST,
+    PLAN,
+    TABLE,
+    Store,
+    photo_stores,
+    rendered_store,
+)
 from uwgen.errors import UwgenError
 from uwgen.locations import Location
 
@@ -36,24 +44,24 @@ def read_manifest(root: Location) -> tuple[dict[str, Store], dict[str, Any]]:
             shape = {
                 key: manifest[key] for key in ("width", "height", "shard_size", "scale_factor")
             }
-            return {"": Store(root, samples, **shape)}, manifest
+            return {"": rendered_store(root, samples, manifest.get("labels"), **shape)}, manifest
     except (ValueError, KeyError, TypeError):
         raise shards.damaged(path, "is not a uwgen manifest") from None
     raise UwgenError(f"{root} is in a format newer than version {FORMAT_VERSION}. Upgrade uwgen.")
 
 
 @contextmanager
-def open_table(root: Location) -> Iterator[pq.ParquetFile]:
+def open_table(root: Location, name: str = TABLE) -> Iterator[pq.ParquetFile]:
     try:
         with (
-            locations.open_file(root / TABLE) as stream,
+            locations.open_file(root / name) as stream,
             pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False) as file,
         ):
             yield file
     except (OSError, pa.ArrowException) as error:
         if locations.is_outage(error):
             raise
-        raise shards.damaged(root / TABLE, "is missing or damaged") from None
+        raise shards.damaged(root / name, "is missing or damaged") from None
 
 
 def rows(root: Location, columns: list[str] | None = None) -> Iterator[dict[str, Any]]:

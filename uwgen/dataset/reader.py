@@ -3,6 +3,7 @@
 import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -13,12 +14,12 @@ from numpy.typing import NDArray
 from uwgen import locations
 from uwgen.dataset import manifests, shards
 from uwgen.dataset.layout import (
-    ARRAYS,
     GROUP,
     ROLES,
     TABLE,
     Store,
 )
+from uwgen.dataset.objects import Objects
 from uwgen.errors import UwgenError
 from uwgen.locations import Location
 from uwgen.optics.water import Water
@@ -30,8 +31,9 @@ class Dataset:
     """A sequence of samples, each a dictionary of arrays. It can be given to a DataLoader as is.
 
     `clean`, `haze` and `ground_truth` (the full underwater image) are uint8 RGB (y, x, 3). `depth`
-    is float32 metres of range (y, x), and `valid` is false for sky and filled holes. Ingested
-    photographs have `underwater` and `clean`, each uint8 RGB at its own size.
+    is float32 metres of range (y, x), and `valid` is false for sky and filled holes. A labelled
+    source may add `mask`, uint16 (y, x). Ingested photographs have `underwater` and `clean`, each
+    uint8 RGB at its own size.
     """
 
     def __init__(
@@ -70,6 +72,20 @@ class Dataset:
         """A sample's names, parameters and hashes."""
         return self.table.slice(range(len(self))[index], 1).to_pylist()[0]
 
+    def labels(self, index: int) -> list[dict[str, Any]] | None:
+        """A sample's objects, as rows of labels.parquet; None if its scene was not labelled."""
+        if "labels" not in self.manifest:
+            raise UwgenError(f"{self._root} has no labels. Render a source that has some.")
+        index = range(len(self))[index]
+        if not self.table["objects"][index].is_valid:
+            return None
+        return self._objects.of(self.table["sample"][index].as_py())
+
+    @cached_property
+    def _objects(self) -> Objects:
+        with locations.reaching(self._root):
+            return Objects(self._root)
+
     def water(self, index: int) -> Water:
         """The water with which `uwgen.render` gives a sample again."""
         if self.manifest["kind"] == "photos":
@@ -107,7 +123,7 @@ def open_dataset(
 def _open(root: Location, split: str | None, arrays: Sequence[str] | None) -> Dataset:
     stores, manifest = manifests.read_manifest(root)
     real = manifest["kind"] == "photos"
-    known = ROLES if real else tuple(ARRAYS)
+    known = ROLES if real else stores[""].arrays
     if arrays is None:
         arrays = known[:1] if real else known
     if not set(arrays) <= set(known):

@@ -44,7 +44,7 @@ def write_shard(
             rows.append({"sample_sha256": table.sample_hash(row), **row, "sample": number})
         fingerprints = {array: writer.finish() for array, writer in writers.items()}
         fence.unseal()
-    schema = table.PHOTO_SCHEMA if store.part else table.SCHEMA
+    schema = table.schema(store, receipt=True)
     schema = schema.with_metadata({_KEY: json.dumps([plan_id, fingerprints]).encode()})
     with fence.replacing(store.receipt_path(shard)) as file:
         receipt = pa.Table.from_pylist(rows, schema)

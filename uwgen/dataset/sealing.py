@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from uwgen import __version__, sheet
-from uwgen.dataset import group, manifests, receipts, shards, table
+from uwgen.dataset import group, manifests, objects, receipts, shards, table
 from uwgen.dataset.fence import Fence
-from uwgen.dataset.layout import FORMAT_VERSION, GROUP, MANIFEST, PREVIEW, TABLE, Store
+from uwgen.dataset.layout import GROUP, LABELS, MANIFEST, PREVIEW, TABLE, Store
 from uwgen.errors import UwgenError
+from uwgen.labels.visibility import FAINT
 
 _ROW_GROUP = 8192
 _PREVIEW_ROWS = 6
@@ -24,14 +25,16 @@ def seal(fence: Fence, store: Store, provenance: Mapping[str, Any]) -> dict[str,
     """Write the manifest, with `provenance` in it, and return it."""
     fence.check()
     tallies: dict[str, Counter[Any]] = {name: Counter() for name in ("source", "split", "water")}
-    counts = {"samples": store.samples, "scenes": 0, "shrunk": 0}
+    counts = Counter(samples=store.samples, scenes=0, shrunk=0)
     shown = sheet.spread(store.samples, _PREVIEW_ROWS)
     pictures = []
 
-    def copy_rows(writer: pq.ParquetWriter) -> Iterator[str]:
+    def copy_rows(write: Callable[[pa.Table], None]) -> Iterator[str]:
         first = 0
         for rows in _row_groups(store):
-            writer.write_table(rows)
+            write(rows)
+            if store.labelled:
+                counts.update(_count_objects(rows))
             for name, tally in tallies.items():
                 tally.update(rows[name].to_pylist())
             counts["scenes"] += rows["variant"].to_pylist().count(0)
@@ -45,10 +48,11 @@ def seal(fence: Fence, store: Store, provenance: Mapping[str, Any]) -> dict[str,
     with (
         fence.replacing(store.root / TABLE) as file,
         pq.ParquetWriter(
-            file, table.SCHEMA, compression="zstd", write_page_checksum=True
+            file, table.schema(store), compression="zstd", write_page_checksum=True
         ) as writer,
+        objects.writing(fence, store) as less_objects,
     ):
-        digest = table.digest(store, copy_rows(writer))
+        digest = table.digest(store, copy_rows(lambda rows: writer.write_table(less_objects(rows))))
     facts = {
         "kind": "rendered",
         "digest": digest,
@@ -56,7 +60,8 @@ def seal(fence: Fence, store: Store, provenance: Mapping[str, Any]) -> dict[str,
         "height": store.height,
         "shard_size": store.shard_size,
         "scale_factor": store.scale_factor,
-        "counts": counts | {name: dict(sorted(tally.items())) for name, tally in tallies.items()},
+        "counts": dict(counts)
+        | {name: dict(sorted(tally.items())) for name, tally in tallies.items()},
     }
     return finish(fence, [store], pictures, {**facts, **provenance})
 
@@ -78,8 +83,9 @@ def finish(
     fence.write(root / PREVIEW, sheet.encode(sheet.assemble(pictures), ".jpg"))
     software = {"uwgen": __version__, **{name: version(name) for name in _SOFTWARE}}
     names = [TABLE, PREVIEW, *(f"{GROUP}/{name}" for name in group.metadata_names(stores))]
+    names += [LABELS] * stores[0].labelled
     files = {name: manifests.describe(root / name) for name in names}
-    manifest = {"format_version": FORMAT_VERSION, **facts, "software": software, "files": files}
+    manifest = {**facts, "software": software, "files": files}
     fence.write(root / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
     return manifest
 
@@ -91,14 +97,25 @@ def _row_groups(store: Store) -> Iterator[pa.Table]:
         yield pa.concat_tables([receipts.read_receipt(store, shard) for shard in some])
 
 
+def _count_objects(rows: pa.Table) -> dict[str, int]:
+    lists: Any = rows["labels"].combine_chunks()
+    visibility = lists.flatten().field("visibility").to_numpy()
+    return {
+        "objects": len(visibility),
+        "faint": int((visibility < FAINT).sum()),
+        "unlabelled": rows["objects"].null_count,
+    }
+
+
 def _tiles(store: Store, row: Mapping[str, Any]) -> list[sheet.Image]:
     clean, depth, valid, haze, truth = (
         shards.read(store, array, row["sample"])
         for array in ("clean", "depth", "valid", "haze", "ground_truth")
     )
+    objects = row.get("labels", ())
     return [
-        sheet.tile(clean, f"{row['sample']}: {row['scene']}"),
+        sheet.tile(clean, f"{row['sample']}: {row['scene']}", objects),
         sheet.range_tile(depth * store.scale_factor, valid, row["range_scale"]),
         sheet.tile(haze, f"haze, {row['water']}"),
-        sheet.tile(truth, f"ground_truth (underwater), {row['water']}"),
+        sheet.tile(truth, f"ground_truth (underwater), {row['water']}", objects, scores=True),
     ]

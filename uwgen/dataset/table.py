@@ -29,7 +29,7 @@ _HASHED: dict[str, pa.DataType] = {
     **{f"{array}_sha256": _TEXT for array in ARRAYS},
 }
 
-SCHEMA = pa.schema(
+_SCHEMA = pa.schema(
     {
         "sample": _WHOLE,
         "source": _TEXT,
@@ -46,6 +46,22 @@ SCHEMA = pa.schema(
     }
 )
 
+
+_HASHED_OF_LABELS = ("labels_sha256", "mask_sha256")
+_OF_LABELS = {
+    "objects": _WHOLE,
+    **dict.fromkeys([*_HASHED_OF_LABELS, "source_labels_sha256"], _TEXT),
+}
+OBJECT: dict[str, pa.DataType] = {
+    **dict.fromkeys(["object", "class_id"], _WHOLE),
+    "class_name": _TEXT,
+    **dict.fromkeys(["x", "y", "width", "height", "area", "in_frame"], _DOUBLE),
+    "crowd": pa.bool_(),
+    "polygons": pa.list_(pa.list_(_DOUBLE)),
+    "runs": pa.list_(pa.int32()),
+    **dict.fromkeys(["contrast", "visibility"], _DOUBLE),
+}
+LABEL_SCHEMA = pa.schema({"sample": _WHOLE, **OBJECT})
 
 _HASHED_OF_PHOTOS: dict[str, pa.DataType] = {
     **dict.fromkeys(["scene", "split", "role"], _TEXT),
@@ -67,10 +83,19 @@ PHOTO_SCHEMA = pa.schema(
 )
 
 
+def schema(store: Store, receipt: bool = False) -> pa.Schema:
+    """A receipt also holds each sample's objects."""
+    if not store.labelled:
+        return PHOTO_SCHEMA if store.part else _SCHEMA
+    added = _OF_LABELS | ({"labels": pa.list_(pa.struct(OBJECT.items()))} if receipt else {})
+    return pa.schema([*_SCHEMA, *pa.schema(added)])
+
+
 def sample_hash(row: Mapping[str, Any]) -> str:
     """A hash of one sample's name, parameters and pixels."""
     values = map(row.get, _HASHED_OF_PHOTOS) if "role" in row else (row[n] for n in _HASHED)
-    return hashlib.sha256(json.dumps(list(values)).encode()).hexdigest()
+    labels = map(row.get, _HASHED_OF_LABELS if "labels_sha256" in row else ())
+    return hashlib.sha256(json.dumps([*values, *labels]).encode()).hexdigest()
 
 
 def photo_digest(sample_hashes: Iterable[str]) -> str:

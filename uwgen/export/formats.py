@@ -4,8 +4,9 @@ import io
 import json
 import tarfile
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -19,8 +20,11 @@ class Format:
     arrays: ClassVar[tuple[str, ...] | None] = None
     """The arrays that it needs, or None if the user may choose."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    lacking: ClassVar[str] = "pair"
+    """What a sample lacks, if it is left out."""
+
+    def __init__(self, root: Path, manifest: Mapping[str, Any]) -> None:
+        self.root, self.manifest = root, manifest
 
     def files(self, item: Item) -> dict[str, bytes]:
         """Encode an item. Many threads call this at once."""
@@ -32,8 +36,9 @@ class Format:
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
             (self.root / name).write_bytes(data)
 
-    def close(self) -> None:
-        """Write whatever follows the last item."""
+    def close(self) -> list[str]:
+        """Write whatever follows the last item, and give any notes for the user."""
+        return []
 
 
 class Folders(Format):
@@ -76,14 +81,15 @@ class Pix2Pix(Format):
 class WebDataset(Format):
     """Tar shards for each split, with an item's files next to each other under one stem."""
 
-    def __init__(self, root: Path) -> None:
-        super().__init__(root)
+    def __init__(self, root: Path, manifest: Mapping[str, Any]) -> None:
+        super().__init__(root, manifest)
         self._open: dict[str, tarfile.TarFile] = {}
         self._shards: Counter[str] = Counter()
 
     def files(self, item: Item) -> dict[str, bytes]:
         images = {f"{item.name}.{array}.png": png(image) for array, image in item.images().items()}
-        return {**images, f"{item.name}.json": json.dumps(item.row).encode()}
+        labels = {"labels": item.objects()} if "labels" in self.manifest else {}
+        return {**images, f"{item.name}.json": json.dumps(item.row | labels).encode()}
 
     def write(self, item: Item, files: dict[str, bytes]) -> None:
         split = item.split
@@ -99,14 +105,7 @@ class WebDataset(Format):
         if self._open[split].offset >= _TAR_BYTES:
             self._open.pop(split).close()
 
-    def close(self) -> None:
+    def close(self) -> list[str]:
         for archive in self._open.values():
             archive.close()
-
-
-FORMATS: dict[str, type[Format]] = {
-    "folders": Folders,
-    "ab": Ab,
-    "pix2pix": Pix2Pix,
-    "webdataset": WebDataset,
-}
+        return []

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from uwgen.dataset.layout import ARRAYS, ROLES
+from uwgen.dataset.layout import ROLES
+from uwgen.dataset.manifests import read_manifest
 from uwgen.dataset.reader import Dataset, open_dataset
 from uwgen.errors import UwgenError
+from uwgen.locations import Location
 
 _ROWS_AT_ONCE = 1024
 
@@ -39,22 +40,26 @@ class Item:
             images["depth"] = codes.astype(np.uint16)
         if "valid" in images:
             images["valid"] = images["valid"] * np.uint8(255)
+        if "mask" in images and images["mask"].max() < 256:
+            images["mask"] = images["mask"].astype(np.uint8)
         return images
+
+    def objects(self) -> list[dict[str, Any]] | None:
+        """None if the sample has no labels."""
+        return self.dataset.labels(self.index) if "objects" in self.row else None
 
 
 class Items:
     """All of a dataset's samples, or one split's, with the arrays asked for or else all."""
 
-    def __init__(self, path: Path, split: str | None, arrays: Sequence[str] | None) -> None:
-        self.manifest = open_dataset(path, arrays=[]).manifest
+    def __init__(self, path: Location, split: str | None, arrays: Sequence[str] | None) -> None:
+        self.manifest = read_manifest(path)[1]
         real = self.manifest["kind"] == "photos"
-        if arrays is None:
-            arrays = ROLES if real else tuple(ARRAYS)
-        elif real:
-            arrays = ["underwater" if name == "ground_truth" else name for name in arrays]
+        if real:
+            arrays = ["underwater" if name == "ground_truth" else name for name in arrays or ROLES]
         whole = open_dataset(path, split, arrays)
         self._parts = [(whole, np.arange(len(whole)))]
-        if real and len(set(arrays)) > 1:  # `whole` is the pairs
+        if real and len(set(arrays or ())) > 1:  # `whole` is the pairs
             for role in ROLES:
                 part = open_dataset(path, split, [role])
                 self._parts.append((part, np.flatnonzero(part.table["pair"].is_null())))

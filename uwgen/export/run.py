@@ -2,57 +2,91 @@
 
 import csv
 import json
-import shutil
-import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from uwgen.dataset import durable, objects
+from uwgen.dataset.manifests import read_manifest
 from uwgen.errors import UwgenError
-from uwgen.export.formats import FORMATS, Format
+from uwgen.export import detection, formats
+from uwgen.export.formats import Format
 from uwgen.export.items import Item, Items
+from uwgen.locations import Location
 
-_DESCRIBED = ("kind", "digest", "width", "height", "scale_factor", "recipe")
+FORMATS: dict[str, type[Format]] = {
+    "folders": formats.Folders,
+    "ab": formats.Ab,
+    "pix2pix": formats.Pix2Pix,
+    "webdataset": formats.WebDataset,
+    "yolo": detection.Yolo,
+    "yolo-seg": detection.YoloSegments,
+    "coco": detection.Coco,
+}
+_DESCRIBED = ("kind", "digest", "width", "height", "scale_factor", "recipe", "labels")
 
 
-def choose_items(
-    dataset: Path, name: str, split: str | None, arrays: Sequence[str] | None
-) -> Items:
-    needed = FORMATS[name].arrays
-    if needed and arrays:
-        raise UwgenError(
-            f"--format {name} always holds {' and '.join(needed)}. Leave out --arrays."
-        )
-    return Items(dataset, split, needed or arrays)
+class Export:
+    """Making one checks that the dataset has what the format needs."""
 
+    def __init__(
+        self,
+        dataset: Location,
+        name: str,
+        split: str | None = None,
+        arrays: Sequence[str] | None = None,
+        min_visibility: float | None = None,
+    ) -> None:
+        self._name, self._kind = name, FORMATS[name]
+        self._manifest, needed = read_manifest(dataset)[1], self._kind.arrays
+        if needed and arrays:
+            raise UwgenError(
+                f"--format {name} always holds {' and '.join(needed)}. Leave out --arrays."
+            )
+        self._extras: tuple[Any, ...] = ()
+        if issubclass(self._kind, detection.Detection):
+            if not (labels := self._manifest.get("labels")):
+                raise UwgenError(
+                    f"{dataset} has no labels, which --format {name} needs. Render a source that "
+                    "holds YOLO, COCO or mask files; `uwgen inspect SOURCE` shows what is found."
+                )
+            needed = (*self._kind.arrays, *["mask"] * (labels["mask"] == "source"))
+            self._extras = min_visibility or 0, objects.classes(dataset)
+        elif min_visibility is not None:
+            raise UwgenError("--min-visibility is for objects. Add --format yolo or coco.")
+        self.items = Items(dataset, split, needed or arrays)
 
-def export(
-    items: Items, output: Path, name: str, threads: int, advance: Callable[[int], None]
-) -> int:
-    """Return the number of samples that were written."""
-    written = 0
-    with (
-        _new_folder(output) as root,
-        (root / "samples.csv").open("w", encoding="utf-8", newline="") as file,
-    ):
-        layout, table = FORMATS[name](root), csv.writer(file)
-        for item, files in _encoded(items, layout, threads):
-            if files:
-                layout.write(item, files)
-                if not written:
-                    table.writerow(["name", *item.row])
-                table.writerow([item.name, *map(_cell, item.row.values())])
-                written += 1
-            advance(1)
-        layout.close()
-        if not written:
-            raise UwgenError(f"The dataset has no pairs, which --format {name} needs. Use ab.")
-        about = {key: value for key, value in items.manifest.items() if key in _DESCRIBED}
-        (root / "export.json").write_text(json.dumps({"format": name, **about}, indent=2) + "\n")
-    return written
+    def write(
+        self, output: Path, threads: int, advance: Callable[[int], None]
+    ) -> tuple[int, list[str]]:
+        """Return the number of samples that were written, and notes for the user."""
+        written, lacking = 0, self._kind.lacking
+        with (
+            durable.new_folder(output) as root,
+            (root / "samples.csv").open("w", encoding="utf-8", newline="") as file,
+        ):
+            layout, table = self._kind(root, self._manifest, *self._extras), csv.writer(file)
+            for item, files in _encoded(self.items, layout, threads):
+                if files:
+                    layout.write(item, files)
+                    if not written:
+                        table.writerow(["name", *item.row])
+                    table.writerow([item.name, *map(_cell, item.row.values())])
+                    written += 1
+                advance(1)
+            notes = layout.close()
+            if not written:
+                raise UwgenError(
+                    f"These samples have no {lacking}, which --format {self._name} needs. Choose "
+                    "another --split, or use --format ab."
+                )
+            about = {key: value for key, value in self._manifest.items() if key in _DESCRIBED}
+            text = json.dumps({"format": self._name, **about}, indent=2)
+            (root / "export.json").write_text(text + "\n")
+        left = len(self.items) - written
+        return written, [f"{left:,} with no {lacking} were left out."] * bool(left) + notes
 
 
 def _encoded(items: Items, layout: Format, threads: int) -> Iterator[tuple[Item, dict[str, bytes]]]:
@@ -70,21 +104,3 @@ def _encoded(items: Items, layout: Format, threads: int) -> Iterator[tuple[Item,
 def _cell(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula."""
     return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
-
-
-@contextmanager
-def _new_folder(path: Path) -> Iterator[Path]:
-    path = path.resolve()
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise UwgenError(f"{path} is not an empty folder. To keep it, choose another with -o.")
-    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}.partial")
-    partial.mkdir(parents=True)
-    try:
-        yield partial
-        if path.exists():  # it may be someone's working folder, so it is filled and not replaced
-            for child in partial.iterdir():
-                shutil.move(child, path)
-        else:
-            partial.rename(path)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)

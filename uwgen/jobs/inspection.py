@@ -14,8 +14,7 @@ from uwgen.dataset.reader import open_dataset
 from uwgen.errors import UwgenError
 from uwgen.locations import Location
 from uwgen.source_settings import SourceSettings
-from uwgen.sources import TITLES, photos, survey
-from uwgen.sources.framing import frame
+from uwgen.sources import TITLES, framed, photos, survey
 from uwgen.sources.recognition import NoDepthError
 from uwgen.sources.units import UnknownUnitError
 
@@ -57,21 +56,23 @@ def _scenes(
     whole = [entry for entry in found.entries if not entry.problem]
     read = [whole[n] for n in sheet.spread(len(whole), limit)]
     shown = {read[n].scene for n in sheet.spread(len(read), _SHOWN)}
-    depths, sizes, problems, rows = _Depths(), [], [], []
+    depths, sizes, classes, problems, rows = _Depths(), [], [], [], []
     for entry in read:
         try:
             capture = entry.decode(entry.read(), (640, 480))
             height, width = capture.colour.shape[:2]
             shrink = min(_PICTURE_SIDE / max(width, height), 1)
             size = max(round(width * shrink), 1), max(round(height * shrink), 1)
-            scene = frame(capture, size, entry.depth_name)
+            scene = framed(entry, capture, size)
         except UwgenError as error:
             problems.append(str(error))
             continue
         depths.add(capture.depth, np.isnan(capture.depth))
         sizes.append(f"{width}x{height}")
+        objects = scene.labels.records if scene.labels else []
+        classes += [each["class_name"] for each in objects]
         if entry.scene in shown:
-            rows.append(_tiles(entry.scene, scene.clean, scene.range, scene.valid, metric))
+            rows.append(_tiles(entry.scene, scene.clean, scene.range, scene.valid, objects, metric))
     facts = {
         "kind": "rgbd",
         "recognised": _tally(TITLES[entry.source] for entry in found.entries),
@@ -83,6 +84,7 @@ def _scenes(
         "read": len(read),
         "sizes": _tally(sizes),
         **depths.facts(),
+        "classes": _tally(classes) or None,
         "problems": problems,
     }
     return Inspection(facts, rows)
@@ -105,7 +107,10 @@ def _photos(sources: Sequence[Location], limit: int) -> Inspection:
     facts = {
         "kind": "photos",
         "recognised": {"photographed": len(found)},
-        "notes": ["No depth was found. `ingest` packs these, and `render` needs --depth-model."],
+        "notes": [
+            "No depth was found. `ingest` packs these, and `render` needs "
+            "--depth-model or --distance."
+        ],
         "underwater": sum(bool(photo.underwater) for photo in found),
         "clean": sum(bool(photo.clean) for photo in found),
         "pairs": sum(bool(photo.underwater and photo.clean) for photo in found),
@@ -125,7 +130,7 @@ def _dataset(path: Location, limit: int) -> Inspection:
         "recognised": {TITLES.get(label, label): n for label, n in manifest["scenes"].items()},
         **{
             key: counts[key]
-            for key in ("samples", *photos.ROLES, "pairs", "water")
+            for key in ("samples", *photos.ROLES, "pairs", "water", "objects", "faint")
             if key in counts
         },
         "splits": counts["split"],
@@ -153,8 +158,11 @@ def _dataset(path: Location, limit: int) -> Inspection:
         depth, valid = sample["depth"], sample["valid"]
         depths.add(np.where(valid, depth, np.nan), ~valid)
         if n in shown:
-            underwater = sheet.tile(sample["ground_truth"], f"underwater, {row['water']}")
-            rows.append([*_tiles(row["scene"], sample["clean"], depth, valid), underwater])
+            objects = ("labels" in manifest and dataset.labels(n)) or []
+            underwater = sheet.tile(
+                sample["ground_truth"], f"underwater, {row['water']}", objects, scores=True
+            )
+            rows.append([*_tiles(row["scene"], sample["clean"], depth, valid, []), underwater])
     facts |= {
         "origin": _tally(dataset.table["depth_origin"].to_pylist()),
         "read": len(read),
@@ -188,10 +196,11 @@ def _tiles(
     colour: sheet.Image,
     depth: NDArray[Any],
     valid: NDArray[np.bool_],
+    objects: list[dict[str, Any]],
     metric: bool = True,
 ) -> list[sheet.Image]:
     ranges = sheet.range_tile(depth, valid, label=None if metric else "depth, unit unknown")
-    return [sheet.tile(colour, name), ranges, sheet.overlay_tile(colour, depth, valid)]
+    return [sheet.tile(colour, name, objects), ranges, sheet.overlay_tile(colour, depth, valid)]
 
 
 def _tally(names: Iterable[Any]) -> dict[str, int]:

@@ -26,15 +26,27 @@ _DIFFERS = "{} is not the file that the release was made from."
 def scenes(release: Release, sources: Sequence[Location], distances: Path | None) -> list[Entry]:
     """Of a rendered release, in its order."""
     _check_given(release, sources)
-    settings = SourceSettings(**release.manifest["recipe"]["source"], distances=distances)
+    labelled = release.stores[""].labelled
+    given = release.manifest["recipe"]["source"]
+    settings = SourceSettings(**given, distances=distances, labels=None if labelled else False)
     found = survey(sources, settings, _without_estimating).entries
     columns = ["scene", "split", "depth_origin", "source_colour_sha256", "source_depth_sha256"]
+    columns += ["source_labels_sha256"] * labelled
     recorded = {row["scene"]: row for row in manifests.rows(release.folder, columns)}
+    scheme = found[0].labels and found[0].labels.scheme.to_json()
+    if scheme != release.manifest.get("labels"):
+        raise UwgenError(
+            f"{release.folder} was made with labels, and the source has none, or those of other "
+            "classes or another kind. Give the maker's with another --source."
+        )
 
     def differences(entry: Entry) -> Iterable[str]:
         row, hashes = recorded[entry.scene], source_hashes(entry, entry.read())
         if hashes["source_colour_sha256"] != row["source_colour_sha256"]:
             yield _DIFFERS.format(entry.files[0])
+        if entry.labels and hashes["source_labels_sha256"] != row["source_labels_sha256"]:
+            files = " or ".join(map(str, entry.labels.files))
+            yield _DIFFERS.format(files) if files else f"The labels of {entry.scene} are missing."
         if hashes["source_depth_sha256"] != row["source_depth_sha256"]:
             if row["depth_origin"] == "assumed":
                 yield f"{entry.files[0]} had another distance. Give the maker's --distances."

@@ -18,6 +18,7 @@ from uwgen.errors import UwgenError
 from uwgen.jobs.job import SCENE_KEYS, Job
 from uwgen.locations import Location
 
+_OPTIONAL = ("release", "labels")  # of the settings
 _LOCK = ".lock"
 _BYTES_PER_PIXEL = 7.5  # of all five arrays, compressed; detailed outdoor scenes reach this
 _BYTES_PER_PHOTO_PIXEL = 3
@@ -81,9 +82,8 @@ def _check_contents(job: Job, root: Location) -> None:
         recorded = json.loads(record.read_bytes())
         same_kind = recorded["kind"] == job.settings["kind"]
         now = job.settings if same_kind else {"kind": job.settings["kind"]}
-        before = {key: recorded[key] for key in now if key != "release"}
-        if same_kind and "release" in recorded:
-            before["release"] = recorded["release"]
+        before = {key: recorded[key] for key in now if key not in _OPTIONAL}
+        before |= {key: recorded[key] for key in _OPTIONAL if same_kind and key in recorded}
     except (ValueError, KeyError, TypeError):
         raise UwgenError(f"{record} is damaged or not uwgen's. To keep it, {remedy}.") from None
     bad, others = _read_bad(root)
@@ -98,9 +98,11 @@ def _check_contents(job: Job, root: Location) -> None:
 
 
 def _differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
+    if "labels" in now and "labels" not in before:
+        return ["labels: none there; --no-labels leaves the source's out"]
     old, new = dict(_flatten(before)), dict(_flatten(now))
     changed = [key for key in {**old, **new} if old.get(key) != new.get(key)]
-    derived = ("scene_names_sha256", "water_tables")
+    derived = ("scene_names_sha256", "water_tables", "format_version")
     lines = [
         f"{key.removeprefix('recipe.')}: {_show(key, old.get(key))} there, "
         f"{_show(key, new.get(key))} now"

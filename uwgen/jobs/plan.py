@@ -7,7 +7,13 @@ from typing import Any
 from uwgen import backends, limits
 from uwgen.dataset import receipts, sealing
 from uwgen.dataset.fence import Fence
-from uwgen.dataset.layout import FORMAT_VERSION, Store, shard_samples
+from uwgen.dataset.layout import (
+    FORMAT_VERSION,
+    UNLABELLED_VERSION,
+    Store,
+    rendered_store,
+    shard_samples,
+)
 from uwgen.errors import UwgenError
 from uwgen.jobs.job import Job
 from uwgen.jobs.shard import DrawnShard, ShardTask, warm_up
@@ -53,11 +59,18 @@ class Plan(Job):
         return min(max(size // variants, 1) * variants, max(4 * size, 16), self.samples)
 
     @property
+    def labels(self) -> dict[str, Any] | None:
+        """As the manifest has them."""
+        return own.scheme.to_json() if (own := self.entries[0].labels) else None
+
+    @property
     def worker_bytes(self) -> int:
         return estimator.WORKER_BYTES if self.recipe.source.depth_model else 0
 
     def stores(self, root: Location) -> list[Store]:
-        return [Store(root, self.samples, *self.size, self.shard_size, self.recipe.scale_factor)]
+        shape = {"width": self.size[0], "height": self.size[1], "shard_size": self.shard_size}
+        unit = self.recipe.scale_factor
+        return [rendered_store(root, self.samples, self.labels, **shape, scale_factor=unit)]
 
     def tasks(self, fence: Fence, moved: bool) -> Iterator[ShardTask]:
         (store,), each = self.stores(fence.root), self.recipe.variants
@@ -72,12 +85,11 @@ class Plan(Job):
                 for n in range(samples[0] // each, samples[-1] // each + 1)
             )
             donors = sorted({donor for entry, _ in scenes for donor in held.get(entry.scene, ())})
-            yield DrawnShard(
-                fence, store, shard, self.id, self.backend, scenes, (*donors,), self.recipe
-            )
+            where = fence, store, shard, self.id, self.backend
+            yield DrawnShard(*where, scenes, (*donors,), self.recipe.pads, self.recipe)
 
     def check(self, entry: Entry) -> None:
-        load_scene(entry, entry.read(), self.size)
+        load_scene(entry, entry.read(), self.size, self.recipe.pads)
 
     def warm_up(self) -> None:
         warm_up(self.entries[0])
@@ -90,10 +102,11 @@ class Plan(Job):
         types = self.recipe.waters if self.recipe.water.needs_type else ()
         resolved = self.recipe.model_copy(update={"size": self.size, "jerlov": types or None})
         return {
-            "format_version": FORMAT_VERSION,
+            "format_version": FORMAT_VERSION if self.labels else UNLABELLED_VERSION,
             "kind": "rendered",
             "renderer_version": backends.RENDERER_VERSION,
             "sampler_version": SAMPLER_VERSION,
             "recipe": resolved.model_dump(mode="json"),
             "water_tables": {name: spectra.tables(name) for name in types},
+            **({"labels": self.labels} if self.labels else {}),
         }

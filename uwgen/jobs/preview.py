@@ -29,9 +29,13 @@ def write_preview(plan: Plan, path: Path) -> int:
         )
     rows = []
     for entry in plan.entries:
-        scene = load_scene(entry, entry.read(), plan.size)
+        scene = load_scene(entry, entry.read(), plan.size, recipe.pads)
         variants = Variants(entry, scene, recipe)
-        tiles = [sheet.tile(scene.clean, entry.scene), sheet.range_tile(scene.range, scene.valid)]
+        labels = scene.labels
+        tiles = [
+            sheet.tile(scene.clean, entry.scene, labels.records if labels else ()),
+            sheet.range_tile(scene.range, scene.valid),
+        ]
         clearest_first = sorted(
             range(waters),
             key=lambda n: recipe.waters.index(variants.waters[n % len(variants.waters)]),
@@ -42,7 +46,8 @@ def write_preview(plan: Plan, path: Path) -> int:
             row = variant.row
             depth = f" at {row['water_depth']:.0f} m" if "water_depth" in row else ""
             label = f"{row['water']}{depth}{sheet.shrunk_note(row['range_scale'])}"
-            tiles.append(sheet.tile(truth, label))
+            objects = labels.columns(truth)["labels"] if labels else ()
+            tiles.append(sheet.tile(truth, label, objects, scores=True))
         per_row = -(-len(tiles) // -(-len(tiles) // _COLUMNS))
         rows += sheet.in_rows(tiles, per_row)
     write_picture(path, rows)

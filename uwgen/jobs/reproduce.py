@@ -32,6 +32,7 @@ _SETTINGS = (
     "sampler_version",
     "recipe",
     "water_tables",
+    "labels",
 )
 
 
@@ -85,13 +86,16 @@ class _Rendering(Job):
             scenes = tuple((entries[name], range(ns[0], ns[-1] + 1)) for name, ns in grouped)
             names = {name for row in rows.values() for name in carried(row).values()}
             files = {name: self.release.checked(name).read_bytes() for name in names}
-            yield _RecordedShard(
-                fence, store, shard, self.id, self.backend, scenes, (), rows, files
-            )
+            where = fence, store, shard, self.id, self.backend
+            yield _RecordedShard(*where, scenes, (), self._pads, rows, files)
+
+    @property
+    def _pads(self) -> bool:
+        return bool(self.release.manifest["recipe"].get("fit") == "pad")
 
     def check(self, entry: Entry) -> None:
         store = self.release.stores[""]
-        load_scene(entry, entry.read(), (store.width, store.height))
+        load_scene(entry, entry.read(), (store.width, store.height), self._pads)
 
     def warm_up(self) -> None:
         warm_up(self.entries[0])

@@ -98,7 +98,7 @@ def _without_paths(job: Job, bad: Mapping[str, str]) -> dict[str, str]:
     reasons = {}
     for entry in job.entries:
         if reason := bad.get(entry.scene):
-            for file in entry.files:
+            for file in [*entry.files, *(entry.labels.files if entry.labels else ())]:
                 reason = reason.replace(str(file), file.name.rpartition("/")[2])
             reasons[entry.scene] = reason
     return reasons

@@ -48,7 +48,10 @@ class Variants:
         entry, scene, recipe = self._entry, self._scene, self._recipe
         name = self.waters[variant % len(self.waters)]
         draws = Draws(recipe.seed, entry.scene, variant)
-        drawn = self._sampler.draw(name, draws, scene.clean, scene.range, self._median)
+        shown = scene.window.cells  # padding has no say in the exposure
+        drawn = self._sampler.draw(
+            name, draws, scene.clean[shown], scene.range[shown], self._median
+        )
         scale = drawn.range_scale
         codes, z = self._depths.at(scale)
         row = {

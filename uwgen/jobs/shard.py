@@ -78,6 +78,7 @@ class ShardTask(Task):
     """Each scene, and those of its variants that are in this shard."""
     donors: tuple[int, ...]
     """Shards that held some of these samples before a gap was closed."""
+    pad: bool
 
     @property
     def entries(self) -> list[Entry]:
@@ -127,11 +128,13 @@ class ShardTask(Task):
             before, scene = pixels, variant.scene
             pixels = {"clean": scene.clean, "valid": scene.valid, "depth": variant.depth}
             pixels |= {"haze": haze, "ground_truth": truth}
+            if scene.labels and scene.labels.mask is not None:
+                pixels["mask"] = scene.labels.mask
             chunks = {  # what a scene's variants share is compressed once
                 name: chunks[name] if image is before.get(name) else shards.encode(name, image)
                 for name, image in pixels.items()
             }
-            yield variant.row, chunks
+            yield variant.row | (scene.labels.columns(truth) if scene.labels else {}), chunks
 
     def _variants(self, copied: Mapping[Key, object]) -> Iterator[tuple[Variant, backends.Work]]:
         problems = {}
@@ -140,7 +143,7 @@ class ShardTask(Task):
                 continue
             try:
                 blobs = entry.read()
-                scene = load_scene(entry, blobs, (self.store.width, self.store.height))
+                scene = load_scene(entry, blobs, (self.store.width, self.store.height), self.pad)
             except UwgenError as error:
                 problems[entry.scene] = str(error)
             if problems:  # go on reading, to name every bad file in one run
@@ -169,4 +172,5 @@ def source_hashes(entry: Entry, blobs: list[Blob]) -> dict[str, Any]:
     return {
         "source_colour_sha256": blobs[0].sha256() if blobs else None,
         "source_depth_sha256": hashlib.sha256(depth).hexdigest() if depth else None,
+        **({"source_labels_sha256": entry.labels.sha256()} if entry.labels else {}),
     }

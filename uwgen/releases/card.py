@@ -113,6 +113,8 @@ def _limits(manifest: Mapping[str, Any], origins: Collection[str]) -> Iterator[s
                 f"In {counts['shrunk']:,} samples the scene was shrunk to stay visible; "
                 "`range_scale` gives the factor."
             )
+        if "labels" in manifest:
+            yield "The labels are the source's own. They are not here, so reproducing needs them."
         yield from (text for origin, text in _ORIGINS.items() if origin in origins)
     else:
         yield "A clean reference is its source's own, and may be a restoration and not the truth."

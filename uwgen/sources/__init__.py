@@ -10,9 +10,9 @@ from uwgen.source_settings import SourceSettings
 from uwgen.sources import images
 from uwgen.sources.framing import frame
 from uwgen.sources.recognition import LAYOUTS, TITLES, Survey, survey
-from uwgen.sources.scene import Blob, Entry, Scene, Size
+from uwgen.sources.scene import Blob, Capture, Entry, Scene, Size
 
-__all__ = ["TITLES", "Survey", "find_scenes", "load_scene", "survey", "usual_size"]
+__all__ = ["TITLES", "Survey", "find_scenes", "framed", "load_scene", "survey", "usual_size"]
 
 _MEASURED = 15
 
@@ -22,8 +22,14 @@ def find_scenes(sources: Sequence[Location], settings: SourceSettings | None = N
     return survey(sources, settings or SourceSettings()).entries
 
 
-def load_scene(entry: Entry, blobs: list[Blob], size: Size) -> Scene:
-    return frame(entry.decode(blobs, size), size, entry.depth_name)
+def load_scene(entry: Entry, blobs: list[Blob], size: Size, pad: bool = False) -> Scene:
+    return framed(entry, entry.decode(blobs, size), size, pad)
+
+
+def framed(entry: Entry, capture: Capture, size: Size, pad: bool = False) -> Scene:
+    height, width = capture.colour.shape[:2]
+    labels = entry.labels and entry.labels.read((width, height))
+    return frame(capture, size, entry.depth_name, pad, labels)
 
 
 def usual_size(entries: Sequence[Entry]) -> Size:

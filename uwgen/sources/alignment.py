@@ -21,7 +21,7 @@ def aligned(depth: Plane, colour: NDArray[np.uint8], photo: Blob, scan: Blob) ->
     ways = (
         [depth, images.turn(depth, code)] if code > 1 and images.orientation(scan) == 1 else [depth]
     )
-    ways = [way for way in ways if _same_aspect(way, colour)]
+    ways = [way for way in ways if same_aspect(way.shape, colour.shape)]
     if not ways:
         raise UwgenError(
             f"{scan.file} is {depth.shape[1]}x{depth.shape[0]}, of another aspect ratio than "
@@ -39,10 +39,10 @@ def aligned(depth: Plane, colour: NDArray[np.uint8], photo: Blob, scan: Blob) ->
     return ways[turned > upright]
 
 
-def _same_aspect(depth: Plane, colour: NDArray[np.uint8]) -> bool:
-    expected = depth.shape[0] * colour.shape[1] / colour.shape[0]
-    rounding = (1 + colour.shape[1] / colour.shape[0]) / 2
-    return bool(abs(depth.shape[1] - expected) <= max(_ASPECT_SLACK * expected, rounding))
+def same_aspect(shape: tuple[int, ...], photo: tuple[int, ...]) -> bool:
+    expected = shape[0] * photo[1] / photo[0]
+    rounding = (1 + photo[1] / photo[0]) / 2
+    return abs(shape[1] - expected) <= max(_ASPECT_SLACK * expected, rounding)
 
 
 def _agreement(depth: Plane, colour: NDArray[np.uint8]) -> float:

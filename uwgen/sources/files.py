@@ -64,6 +64,12 @@ class File(NamedTuple):
                 stream.seek(0)
             return stream.read()
 
+    def text(self) -> str:
+        try:
+            return self.read().decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise UwgenError(f"{self} is not UTF-8 text. Save it again as UTF-8.") from None
+
     def _check_size(self, size: int) -> None:
         if size > MAX_FILE_BYTES:
             raise UwgenError(f"{self} is past the limit of 1 GiB a file. Replace or remove it.")

@@ -12,6 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uwgen.errors import UwgenError
+from uwgen.labels.carried import Carried
+from uwgen.labels.objects import Labels
+from uwgen.labels.shapes import Box
 from uwgen.sources.scene import Capture, Lens, Scene, Size
 
 Plane = NDArray[np.float32]
@@ -23,20 +26,37 @@ class Crop(NamedTuple):
     width: int
     height: int
 
+    @property
+    def box(self) -> Box:
+        return Box(self.x, self.y, self.x + self.width, self.y + self.height)
 
-def frame(capture: Capture, size: Size, name: object) -> Scene:
-    """Scale a capture to cover `size`, and cut out its centre. `name` is for messages."""
+
+def frame(
+    capture: Capture, size: Size, name: object, pad: bool = False, labels: Labels | None = None
+) -> Scene:
+    """Scale a capture to cover `size` and cut out its centre, or to fit within it and `pad` it.
+
+    Padding is black and infinitely far, so it becomes open water. `name` is for messages.
+    """
     height, width = capture.colour.shape[:2]
-    crop = _centre_crop(width, height, capture.rim, size)
-    ranges, valid = _frame_depth(capture, crop, size)
+    usable = width - 2 * capture.rim, height - 2 * capture.rim
+    crop = _centred(usable if pad else _fitted(size, usable), (width, height))
+    window = _centred(_fitted(usable, size) if pad else size, size)
+    inner = window.width, window.height
+    ranges, valid = _frame_depth(capture, crop, inner)
     if not valid.any():
         raise UwgenError(f"{name} has no depth in the frame, only holes or sky. Replace it.")
-    lens = capture.lens and _framed_lens(capture.lens, crop, size)
+    lens = capture.lens and _framed_lens(capture.lens, crop, inner)
     kind: str = capture.kind
     if kind == "axial" and lens:
-        ranges = ranges * _ray_lengths(lens, size)
+        ranges = ranges * _ray_lengths(lens, inner)
     elif kind == "axial":
         kind = "assumed_range"
+    clean = _frame_colour(capture.colour, crop, inner)
+    if inner != size:
+        clean, valid = (_padded(plane, window, size, 0) for plane in (clean, valid))
+        ranges = _padded(ranges, window, size, np.inf)
+        lens = lens and lens._replace(cx=lens.cx + window.x, cy=lens.cy + window.y)
     geometry = {
         "source_width": width,
         "source_height": height,
@@ -45,18 +65,33 @@ def frame(capture: Capture, size: Size, name: object) -> Scene:
         "depth_kind": kind,
         "depth_origin": capture.origin,
     }
-    return Scene(_frame_colour(capture.colour, crop, size), ranges, valid, geometry)
+    carried = None
+    if labels:
+        part = Box.around(crop.box.corners * labels.size / (width, height))
+        carried = Carried(labels, part, window.box, clean)
+    return Scene(clean, ranges, valid, geometry, window.box, carried)
 
 
-def _centre_crop(width: int, height: int, rim: int, size: Size) -> Crop:
-    inner_width, inner_height = width - 2 * rim, height - 2 * rim
-    kept_width = min(inner_width, max(1, round(inner_height * size[0] / size[1])))
-    kept_height = min(inner_height, max(1, round(inner_width * size[1] / size[0])))
-    return Crop((width - kept_width) // 2, (height - kept_height) // 2, kept_width, kept_height)
+def _fitted(shape: Size, room: Size) -> Size:
+    """The largest size of this shape within `room`."""
+    return (
+        min(room[0], max(1, round(room[1] * shape[0] / shape[1]))),
+        min(room[1], max(1, round(room[0] * shape[1] / shape[0]))),
+    )
+
+
+def _centred(size: Size, room: Size) -> Crop:
+    return Crop((room[0] - size[0]) // 2, (room[1] - size[1]) // 2, *size)
+
+
+def _padded(image: NDArray[Any], window: Crop, size: Size, value: float) -> NDArray[Any]:
+    out = np.full((size[1], size[0], *image.shape[2:]), value, image.dtype)
+    out[window.box.cells] = image
+    return out
 
 
 def _frame_colour(colour: NDArray[np.uint8], crop: Crop, size: Size) -> NDArray[np.uint8]:
-    cut = colour[crop.y : crop.y + crop.height, crop.x : crop.x + crop.width]
+    cut = colour[crop.box.cells]
     shrinks = crop.width >= size[0] and crop.height >= size[1]
     method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR_EXACT
     return np.asarray(cv2.resize(cut, size, interpolation=method), np.uint8)
@@ -66,7 +101,7 @@ def _frame_depth(capture: Capture, crop: Crop, size: Size) -> tuple[Plane, NDArr
     """Depth as fine as the photograph is picked, which keeps its edges; coarser is interpolated."""
     depth, (height, width) = capture.depth, capture.colour.shape[:2]
     if depth.shape == (height, width) and (crop.width, crop.height) == size:
-        picked = depth[crop.y : crop.y + crop.height, crop.x : crop.x + crop.width]
+        picked = depth[crop.box.cells]
         valid = np.isfinite(picked)
         return (picked if valid.all() else _fill(picked, np.isnan(picked))), valid
 

@@ -2,18 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
-
-import numpy as np
 
 from uwgen.errors import UwgenError
 from uwgen.optics.measured import read_camera, read_kd
 from uwgen.optics.settings import WaterSettings
 from uwgen.source_settings import SourceSettings
-from uwgen.sources import images, names, photos
+from uwgen.sources import flat, names, photos
 from uwgen.sources.files import File
-from uwgen.sources.scene import Blob, Capture, Entry, Size
+from uwgen.sources.scene import Entry, no_capture
 from uwgen.spreadsheet import numbers, read_sheets
 
 TABLES = ("csv", "xlsx")
@@ -37,8 +34,8 @@ def entries(files: Sequence[File], settings: SourceSettings) -> tuple[list[Entry
             distance = listed.get(photos.hicrd_key(stem))
             usual += distance is None
             site = f"site{match[1]}" if (match := _SITE.search(stem)) else None
-            decode, stamp = partial(_decode, distance or _DISTANCE), str(distance or _DISTANCE)
-            found.append(Entry(scene, split, (clean,), decode, stamp=stamp, site=site))
+            entry = Entry(scene, split, (clean,), no_capture, site=site)
+            found.append(flat.at_distance(entry, distance or _DISTANCE))
     if not found:
         raise UwgenError(
             f"{files[0]} and the files with it hold none of HICRD's references. Add trainB, "
@@ -76,13 +73,6 @@ def _table(tables: Sequence[File], kind: re.Pattern[str], option: str) -> File |
     if len(found) > 1:
         raise UwgenError(f"{found[0]} and {found[1]} are both metadata. Choose one with {option}.")
     return next(iter(found), None)
-
-
-def _decode(distance: float, blobs: list[Blob], size: Size) -> Capture:
-    colour = images.colour(blobs[0])
-    return Capture(
-        colour, np.full(colour.shape[:2], distance, np.float32), "axial", origin="assumed"
-    )
 
 
 def _distances(path: Path) -> dict[str, float]:

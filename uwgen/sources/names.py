@@ -10,7 +10,7 @@ from uwgen.sources.scene import Split
 
 _SEPARATORS = re.compile(r"[\s_.\-]+")
 _SPLIT = re.compile(
-    r"(?:(train(?:ing)?)|(val(?:id(?:ation)?)?)|test(?:ing)?)(?:_?(?:set|samples))?"
+    r"(?:(train(?:ing)?)|(val(?:id(?:ation)?)?)|test(?:ing)?)(?:_?(?:set|samples|20\d\d))?"
 )
 
 

@@ -12,13 +12,14 @@ from uwgen.sources.scene import Half, Split, training_split
 
 Role = Literal["colour", "depth"]
 
-_COLOUR_WORDS = "rgbs?|colou?rs?|images?|imgs?|photos?"
+COLOUR_WORDS = "rgbs?|colou?rs?|images?|imgs?|photos?"
 _INVERSE_WORDS = "disps?|disparity|disparities|inv|inverse"
 _DEPTH_WORDS = f"depths?|depthmaps?|{_INVERSE_WORDS}"
-COLOUR, DEPTH, INVERSE = map(names.words, (_COLOUR_WORDS, _DEPTH_WORDS, _INVERSE_WORDS))
-_NO_NAME = names.words(f"{_COLOUR_WORDS}|{_DEPTH_WORDS}|sync|gt|groundtruth|maps?")
+COLOUR, DEPTH, INVERSE = map(names.words, (COLOUR_WORDS, _DEPTH_WORDS, _INVERSE_WORDS))
+_NO_NAME = names.words(f"{COLOUR_WORDS}|{_DEPTH_WORDS}|sync|gt|groundtruth|maps?")
 _OTHER = names.words(
-    "masks?|labels?|normals?|seg|segmentation|semantics?|instances?|conf|confidence|vis|bfx"
+    "masks?|labels?|annotations?|normals?|seg|segmentations?|semantics?|instances?|conf|confidence"
+    "|vis|bfx"
 )
 _OUR_PICTURES = ("preview", "inspect")
 

@@ -11,6 +11,7 @@ from uwgen.source_settings import SourceSettings
 from uwgen.sources import (
     builtin,
     estimator,
+    flat,
     hicrd,
     images,
     make3d,
@@ -23,6 +24,7 @@ from uwgen.sources import (
     rgbd,
 )
 from uwgen.sources.files import File, list_files
+from uwgen.sources.labels.finding import attach
 from uwgen.sources.scene import Blob, Capture, Entry, Half, Lens, Size, no_capture, pair
 
 _ON_DISK = (nyu.LAYOUT, make3d.LAYOUT, middlebury.LAYOUT)
@@ -71,22 +73,30 @@ def survey(
         found, loose = Survey(list(builtin.LAYOUT.find([]))), False
     elif settings.depth_model:
         found, loose = _estimated(listings, listed, settings, estimating), True
+    elif settings.distance:
+        found, loose = _estimated(listings, listed, settings, flat.assuming), True
     else:
         found, loose = _with_depth(listings, listed, settings)
 
     has_hicrd = any(entry.source == "hicrd" for entry in found.entries)
     used = {file[:2] for entry in found.entries for file in entry.files}
+    if settings.labels is not False:
+        others = [f for listing in listings.values() for f in listing if f[:2] not in used]
+        found.entries, label_files, notes = attach(found.entries, others)
+        found.notes += notes
+        used |= {file[:2] for file in label_files}
     for source, listing in listings.items():
         unused = [file for file in listing if file[:2] not in used]
         found.unused += unused
         tables = [file for file in unused if has_hicrd and file.suffix in hicrd.TABLES]
         found.tables += tables
         if len(unused) == len(listing) and not (has_hicrd and (tables or photos.is_hicrd(unused))):
-            raise UwgenError(_unrecognised(source, listing, settings))
+            raise UwgenError("\n".join([*found.notes, _unrecognised(source, listing, settings)]))
     if all(entry.problem for entry in found.entries):
         raise NoDepthError(
             f"No scene has both colour and depth. For one, {found.entries[0].problem}\n"
-            "For photographs that have no depth, --depth-model estimates it."
+            "For photographs that have no depth, --depth-model estimates it, and --distance "
+            "takes each for a flat wall."
         )
     _check_effect(settings, found, loose)
     if settings.fov:
@@ -152,8 +162,11 @@ def _estimated(
 
 
 def _check_effect(settings: SourceSettings, found: Survey, loose: bool) -> None:
+    if settings.labels and not found.entries[0].labels:
+        none = "--labels finds no YOLO, COCO or mask files that match the photographs' names."
+        raise UwgenError("\n".join([*found.notes, f"{none} Add them, or leave it out."]))
     labels = {entry.source for entry in found.entries}
-    idle = [] if loose else ["depth_unit", "depth_range", "depth_model"]
+    idle = [] if loose else ["depth_unit", "depth_range", "depth_model", "distance"]
     for key in idle + ["distances"] * ("hicrd" not in labels):
         if getattr(settings, key):
             option, title = f"--{key.replace('_', '-')}", TITLES[min(labels)]
@@ -175,7 +188,7 @@ def _is_file(source: Location, suffixes: frozenset[str]) -> bool:
 
 
 def _files(source: Location) -> list[File]:
-    if _is_file(source, nyu_hdf5.SUFFIXES | images.SUFFIXES):
+    if _is_file(source, nyu_hdf5.SUFFIXES | images.SUFFIXES | {"json"}):
         beside = source.absolute().with_name("splits.mat")
         labelled = source.suffix.lower() == ".mat" and beside.is_file()
         return [File(str(path)) for path in [source.absolute(), *[beside] * labelled]]

@@ -3,13 +3,18 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from uwgen.errors import UwgenError
+from uwgen.labels.carried import Carried
+from uwgen.labels.shapes import Box
 from uwgen.sources.files import File
+
+if TYPE_CHECKING:
+    from uwgen.sources.labels.reading import LabelFiles
 
 Size = tuple[int, int]
 """Width and height."""
@@ -56,6 +61,9 @@ class Scene:
     valid: NDArray[np.bool_]
     geometry: dict[str, Any]
     """The columns of the sample table that say how the scene was cut from its source."""
+    window: Box
+    """The part that shows the photograph. The rest is padding."""
+    labels: Carried | None = None
 
 
 class Entry(NamedTuple):
@@ -72,6 +80,7 @@ class Entry(NamedTuple):
     """What decides its depth besides its files, so that a change renders it again."""
     site: str | None = None
     """The measured water in which it was photographed."""
+    labels: "LabelFiles | None" = None
 
     @property
     def source(self) -> str:

@@ -1,0 +1,1 @@
+"""The labels that lie in a source: YOLO, COCO and mask images."""
