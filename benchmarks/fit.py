@@ -19,7 +19,7 @@ from uwgen.fitting.fit import fit
 from uwgen.jobs.samples import Variants
 from uwgen.optics import srgb
 from uwgen.optics.types import TYPES
-from uwgen.recipe import Recipe
+from uwgen.recipe import Recipe, load_recipe
 from uwgen.sheet import spread
 from uwgen.sources import find_scenes, load_scene, photos
 
@@ -65,7 +65,10 @@ def by_range(scenes, recipe):
 
 def match(entries, folders):
     clean, scenes = frames.read_scenes(entries, print), load(entries, MOST_SCENES)
-    by_type = {name: rendered(scenes, Recipe(jerlov=name)) for name in TYPES}
+    rivals = [
+        {name: rendered(scenes, load_recipe(recipe, {"jerlov": name})) for name in TYPES}
+        for recipe in (None, "deep")
+    ]
     for folder in folders:
         real = signatures(photos.read_photo(p.underwater) for p in photos.list_photos(folder))
         small = frames.read_photos([folder], "none", print)
@@ -75,10 +78,14 @@ def match(entries, folders):
             recipe = fit(small.pick(slice(half, None, 2)), clean, Recipe(), 0).recipe
             seconds, others = time.process_time() - start, real[1 - half :: 2]
             ours = looks.distance(rendered(scenes, recipe), others)
-            theirs, name = min((looks.distance(by_type[name], others), name) for name in TYPES)
+            (theirs, name), (deep, _) = (
+                min((looks.distance(by_type[name], others), name) for name in TYPES)
+                for by_type in rivals
+            )
             print(
                 f"{folder.name}, half {half}: {len(scenes)} renders, fitted {ours:.2f}, "
-                f"type {name} {theirs:.2f}, ratio {theirs / ours:.2f}, {seconds:.0f} s of CPU\n   ",
+                f"type {name} {theirs:.2f}, ratio {theirs / ours:.2f} "
+                f"({deep / ours:.2f} with --recipe deep), {seconds:.0f} s of CPU\n   ",
                 *by_range(scenes[::16], recipe),
             )
 
@@ -93,9 +100,11 @@ def recover(entries):
         veils = np.array([np.mean([water.veil for water in waters], axis=0), found.veil])
         codes = srgb.from_linear(veils).astype(np.float32)
         true, fitted = cv2.cvtColor(codes[None], cv2.COLOR_RGB2Lab)[0]
+        turn = np.angle(complex(*fitted[1:]) / complex(*true[1:]), deg=True)
         print(
             f"{name}: found {','.join(found.recipe.jerlov)}, veils "
-            f"{np.linalg.norm(true - fitted):.1f} CIELAB units apart, sRGB",
+            f"{np.linalg.norm(true - fitted):.1f} CIELAB units and {abs(turn):.0f} degrees of hue "
+            "apart, sRGB",
             (codes * 255).round().tolist(),
         )
 

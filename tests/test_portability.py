@@ -11,7 +11,9 @@ import uwgen
 OPTIONS = ["--jerlov", "all", "--variants", "10", "--size", "75x50", "--limit", "2"]
 
 # If this changes, so does every user's dataset: raise SAMPLER_VERSION or RENDERER_VERSION.
-SEABED_DIGEST = "24c81aa807c0440c097e23e77cdef61a496a3e91078a69cd277f896d5a753034"
+DEEP_DIGEST = "24c81aa807c0440c097e23e77cdef61a496a3e91078a69cd277f896d5a753034"
+# If only this does, the defaults have changed, which needs an upgrade step in the changelog.
+DEFAULT_DIGEST = "b130e06df593b654bb6bf97d2615d0b9f00fdc36e6146ca09ecdcc5d94a32e02"
 
 PLAIN_PROCESSOR = {
     "NUMBA_CPU_NAME": "generic",
@@ -31,7 +33,8 @@ def python(*arguments, cwd=None, **environment):
 
 
 def test_the_built_in_scenes_have_a_fixed_digest(cli, tmp_path):
-    assert SEABED_DIGEST in cli("render", "-o", tmp_path, *OPTIONS)
+    assert DEEP_DIGEST in cli("render", "-o", tmp_path / "deep", *OPTIONS, "--recipe", "deep")
+    assert DEFAULT_DIGEST in cli("render", "-o", tmp_path / "default", *OPTIONS)
 
 
 def test_a_processor_without_vector_extensions_gives_the_same_digest(cli, nyu, tmp_path):

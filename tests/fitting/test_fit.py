@@ -45,8 +45,10 @@ def test_a_known_water_is_recovered(name, near):
     found = fit.fit(photos, scenes(0), Recipe(jerlov="IB,II,1C,5C,7C"), 4)
     assert found.recipe.jerlov in [(each,) for each in near]
     assert srgb.from_linear(found.veil) * 255 == pytest.approx(veil, abs=15)
-    assert found.doubt["brightness"] < 0.4 < found.doubt["distance"]
     assert (found.frames, found.match.frames) == (18, 6)
+    alone = Recipe(jerlov=name, water={"keep_brightness": 0.75})  # which trades with brightness
+    doubt = fit.fit(photos, scenes(0), alone, 4).doubt
+    assert doubt["brightness"] < 0.4 < doubt["distance"]
 
 
 def test_frames_held_out_have_no_say_and_a_seed_repeats():

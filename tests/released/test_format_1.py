@@ -40,6 +40,7 @@ def test_datasets_are_repaired(cli):
     Path("rendered/data.zarr/haze/c.0.0.0.0").unlink()
     render = ("render", "source", "--depth-unit", "mm", "--jerlov", "IB", "-o", "rendered")
     assert "--no-labels" in cli(*render, fails=True)
+    render += ("--recipe", "deep")
     assert "3 rendered" in cli(*render, "--no-labels", "--workers", 1)
     assert "2 already there" in cli("ingest", "pairs", "-o", "photos", "--workers", 1)
     assert (digest("rendered"), digest("photos")) == before

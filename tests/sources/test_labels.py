@@ -159,6 +159,7 @@ def test_coco_as_it_is_published_and_cut_short(tmp_path):
         shutil.copy(path, path.with_name(f"person_keypoints_{split}2017.json"))
     assert boxes(tmp_path) == [[NEAR, FAR]] * 3
     assert [entry.split for entry in surveyed(tmp_path).entries] == ["train", "train", "val"]
-    path.write_bytes(path.read_bytes()[:-20])
-    with pytest.raises(UwgenError, match=r"val2017\.json is not valid JSON"):
-        boxes(tmp_path)
+    for end in (-20, 0):
+        path.write_bytes(path.read_bytes()[:end])
+        with pytest.raises(UwgenError, match=r"val2017\.json is not valid JSON"):
+            boxes(tmp_path)

@@ -120,7 +120,7 @@ _OPTIONS = (
     click.option(
         "--recipe",
         metavar="FILE|NAME",
-        help="Settings in TOML, or one of nyu, make3d, fog and smoke. Options override it.",
+        help="Settings in TOML, or one of nyu, make3d, deep, fog and smoke. Options override it.",
     ),
     click.option("--variants", type=int, metavar="N", help="Waters per scene.  [default: 1]"),
     click.option("--seed", type=int, metavar="N", help="Decides every draw.  [default: 0]"),

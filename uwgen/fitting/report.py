@@ -12,6 +12,7 @@ from uwgen.fitting.fit import Fit
 from uwgen.fitting.looks import Frames
 from uwgen.optics import srgb
 from uwgen.optics.portable import Array
+from uwgen.optics.types import TYPES
 
 _SETTLED, _NARROWED = 0.4, 0.7  # of the doubt with which the fit began
 _POOR = 8.0  # CIELAB units
@@ -60,8 +61,8 @@ def findings(fit: Fit) -> list[str]:
         "What is not settled trades against other settings: it gives the look, but is no "
         "measurement. Photographs cannot settle eta, blur or particles, so those are not fitted."
     )
-    if {("I",), ("IA",)} & {types, *fit.rivals}:
-        lines.append("In water this clear, the veil is too faint for its colour to be settled.")
+    if {(name,) for name in TYPES[:4]} & {types, *fit.rivals}:
+        lines.append("In water this clear, the veil is too faint for its brightness to be settled.")
     if not fit.with_depth:
         lines.append("Without depth, murky water near by looks like clearer water further off.")
     return [part for line in lines + _match(fit) for part in textwrap.wrap(line, 98)]

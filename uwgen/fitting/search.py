@@ -39,10 +39,11 @@ FREEDOMS = {
     "distance": _Freedom(0.2, 30, 0.5, logarithmic=True),
     "turbidity": _Freedom(0.05, 10, 0.35, logarithmic=True),
     "cdom": _Freedom(0, 3, 0.04),
-    "veil_level": _Freedom(0.01, 1, 0.6, logarithmic=True),
+    "veil_level": _Freedom(0.01, 1, 0.3, logarithmic=True),
     "white_balance": _Freedom(0, 1, 0.2),
     "relight": _Freedom(0, 1, 0.5),
     "highlight_weight": _Freedom(0, 1, 0.5),
+    "keep_brightness": _Freedom(0, 1, 0.5),
     "brightness": _Freedom(0.02, 1, 0.4, logarithmic=True),
 }
 

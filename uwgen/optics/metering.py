@@ -20,6 +20,7 @@ MAX_OPTICAL_RANGE = 1.5
 _POINTS = 24  # along each side
 _UNCLIPPED_SHARE = 0.9
 _MID_GREY = 0.18
+_USUAL_BRIGHTNESS, _DARKEST = 0.4, 0.2
 _MOST_LIFT = 8.0
 _MOST_CAST = 3.0
 _LEAST_CONTRAST = 0.25
@@ -73,6 +74,11 @@ def cast(scene: Probe) -> Any:
     """The colour of each photograph's own light, taking its scene to be grey on average."""
     mean = _mean(scene.colour)[:, 0] + 1e-4
     return np.minimum(np.maximum(mean / _luminance(mean)[:, None], 1 / _MOST_CAST), _MOST_CAST)
+
+
+def own_brightness(scene: Probe) -> Any:
+    """Each photograph's mean root luminance, as a multiple of a usual one."""
+    return np.maximum(_mean(np.sqrt(_luminance(scene.colour))), _DARKEST) / _USUAL_BRIGHTNESS
 
 
 def expose(scene: Probe, beta: Any, light: Any, veil: Any, aim: Any) -> tuple[Any, Any]:

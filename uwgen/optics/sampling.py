@@ -132,7 +132,10 @@ class Sampler:
 
         if any(self.water.relight):
             light = light / portable.power(metering.cast(scenes), drawn("relight"))
-        light, veil = metering.expose(scenes, beta, light, veil, drawn("brightness"))
+        aim = drawn("brightness")
+        if any(self.water.keep_brightness):
+            aim = aim * portable.power(metering.own_brightness(scenes), drawn("keep_brightness"))
+        light, veil = metering.expose(scenes, beta, light, veil, aim)
         if any(self.water.highlight_weight):
             gain = metering.highlight_gain(scenes, beta, light, veil, drawn("highlight_weight"))
             light, veil = light * gain, veil * gain

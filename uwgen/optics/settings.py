@@ -1,10 +1,19 @@
 """The ranges from which waters are drawn: the [water] and [particles] tables of a recipe."""
 
 import math
+from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, Self, cast
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    model_serializer,
+    model_validator,
+)
 
 from uwgen.optics.spectra import WAVELENGTHS
 from uwgen.optics.water import RGB
@@ -37,6 +46,10 @@ def _span(value: Any, least: float, most: float) -> Span:
     if low > high:
         raise ValueError(f"the range runs backwards; write [{high:g}, {low:g}]")
     return low, high
+
+
+def _depth(value: Any) -> Span | None:
+    return None if value is None or str(value).lower() == "photic" else _span(value, 0, 200)
 
 
 def _colour_span(value: Any, most: float) -> ColourSpan:
@@ -90,15 +103,16 @@ class Settings(BaseModel):
 class WaterSettings(Settings):
     """docs/recipes.md describes each key. What is None is derived from the type, or from `kd`."""
 
-    depth: Annotated[Span, _within(0, 200)] | None = None
+    depth: Annotated[Span | None, BeforeValidator(_depth)] = (2.0, 14.0)
     distance: Annotated[Span, _within(0.05, 100)] | None = None
     turbidity: Annotated[Span, _within(0, 10)] = (0.7, 1.4)
     cdom: Annotated[Span, _within(0, 10)] = (0.0, 0.0)
     eta: Annotated[Span, _within(0, 0.99)] = (0.6, 0.9)
-    veil_level: Annotated[Span, _within(0, 1)] = (0.1, 0.3)
-    white_balance: Annotated[Span, _within(0, 1)] = (0.0, 0.35)
+    veil_level: Annotated[Span, _within(0, 1)] = (0.03, 0.25)
+    white_balance: Annotated[Span, _within(0, 1)] = (0.0, 0.2)
     relight: Annotated[Span, _within(0, 1)] = (0.0, 0.0)
-    brightness: Annotated[Span, _within(0.01, 1)] = (0.36, 0.55)
+    brightness: Annotated[Span, _within(0.01, 1)] = (0.4, 0.52)
+    keep_brightness: Annotated[Span, _within(0, 1)] = (0.75, 0.75)
     highlight_weight: Annotated[Span, _within(0, 1)] = (0.0, 0.0)
     blur: Annotated[Span, _within(0, 100)] = (0.5, 1.0)
 
@@ -114,8 +128,15 @@ class WaterSettings(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _measured_water_is_taken_as_it_is(cls, given: Any) -> Any:
-        return {"turbidity": 1} | given if isinstance(given, dict) and given.get("kd") else given
+    def _what_is_given_is_taken_as_it_is(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        implied = {"kd": {"turbidity": 1}, "brightness": {"keep_brightness": 0}}
+        return {k: v for key in implied if given.get(key) for k, v in implied[key].items()} | given
+
+    @model_serializer(mode="wrap", when_used="json")
+    def _less_what_brightness_implies(self, dump: Callable[[Self], dict[str, Any]]) -> Any:
+        return {k: v for k, v in dump(self).items() if k != "keep_brightness" or any(v)}
 
     @property
     def needs_spectra(self) -> bool:

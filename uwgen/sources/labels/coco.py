@@ -17,6 +17,7 @@ from uwgen.sources.files import File
 
 _MOST_IN_A_FOLDER = 32  # more are notes on single frames
 _NOT_OBJECTS = re.compile(r"(?:^|/)(captions|person_keypoints|panoptic|stuff|image_info)[^/]*$")
+_NAMED = re.compile(r"(annotations|instances|coco)[^/]*$", re.IGNORECASE)
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError)
 
 
@@ -68,7 +69,7 @@ def _documents(files: Sequence[File]) -> Iterator[tuple[File, dict[str, Any]]]:
         try:
             content = json.loads(data)
         except (ValueError, RecursionError) as error:
-            if re.search(rb'"(annotations|images|categories)"', data):
+            if _NAMED.search(file.name) or re.search(rb'"(annotations|images|categories)"', data):
                 raise UwgenError(
                     f"{file} is not valid JSON: {error}. Correct it, or give --no-labels."
                 ) from None
