@@ -125,7 +125,7 @@ def main(source, *folders):
     scenes, (pairs, sets) = read_scenes(entries), read_pairs(folders)
     first = np.arange(len(pairs)) % 2 == 0
     columns = {name: sets == name for name in dict.fromkeys(sets.tolist())}
-    columns |= {"first half": first, "second half": ~first, "all": first | ~first}
+    columns |= {"tuning half": first, "other half": ~first, "all": first | ~first}
     headings = [f"{name} ({chosen.sum()})" for name, chosen in columns.items()]
     print("|", " | ".join(["PSNR", *headings, "seeds", "SSIM"]), "|")
     for name, restore in {"input": np.asarray, "stretch": stretch}.items():

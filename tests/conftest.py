@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 from tests import samples
 from uwgen.cli import main
 
-pytest_plugins = ["tests.emulation.fixtures"]
+pytest_plugins = ["tests.emulation.fixtures", "tests.stand_ins"]
 
 settings.register_profile(
     "seeded",

@@ -1,22 +1,19 @@
 """Sources and datasets on a real S3 server, which listens on loopback."""
 
-import os
 import subprocess
 import sys
 
-import fsspec
 import numpy as np
 import pytest
-from moto.server import ThreadedMotoServer
 
 import uwgen
 from tests import samples
+from tests.stand_ins import KEY, SECRET
 from uwgen import locations
 from uwgen.dataset.fence import Fence
 from uwgen.jobs.clusters import worker
 from uwgen.sources.files import File
 
-KEY, SECRET = "dummy-key-name", "dummy/secret-value"
 OPTIONS = ("--depth-unit", "mm", "--variants", 2, "--workers", 1)
 SHARD = "data.zarr/haze/c.0.0.0.0"
 
@@ -28,32 +25,6 @@ remote[0]
 loader = DataLoader(remote, None, num_workers=2, multiprocessing_context="fork", timeout=100)
 print([all((a[k].numpy() == b[k]).all() for k in b) for a, b in zip(loader, local)])
 """
-
-
-@pytest.fixture(scope="module")
-def s3(tmp_path_factory):
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    nowhere = str(tmp_path_factory.mktemp("aws") / "none")
-    with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
-            patch.delenv(name)
-        for name, value in {
-            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{server.get_host_and_port()[1]}",
-            "AWS_ACCESS_KEY_ID": KEY,
-            "AWS_SECRET_ACCESS_KEY": SECRET,
-            "AWS_EC2_METADATA_DISABLED": "true",
-            "AWS_CONFIG_FILE": nowhere,
-            "AWS_SHARED_CREDENTIALS_FILE": nowhere,
-            "NO_PROXY": "127.0.0.1",
-            "no_proxy": "127.0.0.1",
-        }.items():
-            patch.setenv(name, value)
-        store = fsspec.filesystem("s3", use_listings_cache=False)
-        store.mkdir("bucket")
-        yield store
-        store.clear_instance_cache()
-    server.stop()
 
 
 @pytest.fixture(scope="module")
@@ -170,4 +141,4 @@ def test_credentials_in_a_url_are_refused_and_not_repeated(cli, s3, url):
 
 def test_a_missing_extra_is_named(cli, s3, monkeypatch):
     monkeypatch.setitem(sys.modules, "upath", None)
-    assert "uwgen[s3]" in cli("verify", "s3://bucket/set", fails=True)
+    assert "'.[s3]'" in cli("verify", "s3://bucket/set", fails=True)

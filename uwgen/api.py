@@ -68,8 +68,10 @@ def draw_water(
     *,
     seed: int = 0,
     recipe: str | Path | None = None,
+    water: str | Path | None = None,
+    camera: str | Path | None = None,
 ) -> Water:
-    """Draw a water from Jerlov types or a recipe, and expose it for one scene.
+    """Draw a water as the options of `uwgen render` would, and expose it for one scene.
 
     >>> water = draw_water(np.full((48, 64, 3), 200, np.uint8), np.full((48, 64), 4.0), "IB")
     >>> water.beta[0] > water.beta[2]
@@ -79,7 +81,7 @@ def draw_water(
         images, z = map(visit.take, checks.scenes(native(clean), native(depth)))
         if len(z) > 1:
             raise UwgenError("draw_water takes one scene. Call it for each image of a batch.")
-        return _draw(visit, settings(jerlov, seed, recipe), images, z).one(0)
+        return _draw(visit, settings(jerlov, seed, recipe, water, camera), images, z).one(0)
 
 
 def scatter(source: Any, sigma: Any, *, backend: BackendName = "auto") -> Any:
@@ -103,13 +105,17 @@ def scatter(source: Any, sigma: Any, *, backend: BackendName = "auto") -> Any:
 
 
 def settings(
-    jerlov: str | None, seed: int | None, recipe: str | Path | None = None, **options: Any
+    jerlov: str | None,
+    seed: int | None,
+    recipe: str | Path | None = None,
+    water: str | Path | None = None,
+    camera: str | Path | None = None,
+    **options: Any,
 ) -> "Recipe":
-    """A recipe with a caller's arguments laid over it."""
-    from uwgen.recipe import load_recipe
+    from uwgen.recipe import recipe_from
 
-    options |= {"jerlov": jerlov, "seed": int(seed) if isinstance(seed, np.integer) else seed}
-    return load_recipe(recipe, {key: value for key, value in options.items() if value is not None})
+    seed = int(seed) if isinstance(seed, np.integer) else seed
+    return recipe_from(recipe, water, camera, jerlov=jerlov, seed=seed, **options)
 
 
 def draw_batch(

@@ -27,7 +27,7 @@ class Underwater:
     seed. In a Dataset, pass each sample's `index` and call `set_epoch` before each epoch: the water
     then depends on (seed, epoch, index) alone, whatever the number of DataLoader workers.
 
-    `range`, `particles`, `model` and `recipe` are the options of `uwgen render`.
+    The keywords are the options of `uwgen render`.
 
     >>> underwater = Underwater(jerlov="IB,3C", seed=0)
     >>> images = np.full((8, 3, 48, 64), 0.5, np.float32)
@@ -41,14 +41,16 @@ class Underwater:
         seed: int | None = None,
         *,
         recipe: str | Path | None = None,
+        water: str | Path | None = None,
+        camera: str | Path | None = None,
         range: str | None = None,
         particles: bool | None = None,
         model: str | None = None,
         backend: BackendName = "auto",
     ) -> None:
         check_name(backend)
-        switch = None if particles is None else {"enabled": particles}
-        self.recipe = api.settings(jerlov, seed, recipe, range=range, particles=switch, model=model)
+        options = {"range": range, "particles": particles, "model": model}
+        self.recipe = api.settings(jerlov, seed, recipe, water, camera, **options)
         self._backend = backend
         # In shared memory, so that persistent DataLoader workers see `set_epoch`.
         self._epoch = multiprocessing.RawValue(ctypes.c_int64, _NO_EPOCH)

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, TypeAlias
 
-from uwgen.errors import UwgenError
+from uwgen.errors import UwgenError, needs_extra
 
 if TYPE_CHECKING:
     from upath import UPath
@@ -48,8 +48,9 @@ def at(text: str) -> Location:
         get_filesystem_class(scheme)
         return UPath(f"{scheme}://{rest}", use_listings_cache=False)  # others write there too
     except ImportError:
-        driver = "" if scheme == "s3" else f", and fsspec's driver for {scheme}://"
-        raise UwgenError(f"{text} is a URL. Install the extra uwgen[s3]{driver}.") from None
+        if scheme == "s3":
+            raise needs_extra(text, "s3") from None
+        raise UwgenError(f"{text} needs fsspec's driver for {scheme}://. Install it.") from None
     except ValueError:
         raise UwgenError(f"{text} is not a known URL. Write it as s3://BUCKET/FOLDER.") from None
 

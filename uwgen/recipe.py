@@ -91,6 +91,26 @@ def load_recipe(source: str | Path | None = None, options: Mapping[str, Any] = {
         raise UwgenError("\n".join(dict.fromkeys(problems))) from None
 
 
+def recipe_from(
+    recipe: str | Path | None = None,
+    water: str | Path | None = None,
+    camera: str | Path | None = None,
+    particles: bool | None = None,
+    **options: Any,
+) -> Recipe:
+    """A recipe under the options of `uwgen render`. Those that are None were not given."""
+    given = {key: value for key, value in options.items() if value not in (None, ())}
+    if source := {key: given.pop(key) for key in SourceSettings.model_fields if key in given}:
+        given["source"] = source
+    if water or camera:
+        from uwgen.optics.measured import water_options
+
+        given = water_options(*(Path(file) if file else None for file in (water, camera))) | given
+    if particles is not None:
+        given["particles"] = given.get("particles", {}) | {"enabled": particles}
+    return load_recipe(recipe, given)
+
+
 def _read(source: str) -> dict[str, Any]:
     path = Path(source) if Path(source).is_file() else shipped().get(source.lower())
     if path is None:

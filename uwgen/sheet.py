@@ -101,6 +101,7 @@ def assemble(rows: Sequence[Sequence[Image]]) -> Image:
     return np.vstack([np.pad(strip, pad, constant_values=_BACKGROUND) for strip, pad in padded])
 
 
-def encode(image: Image, suffix: str) -> bytes:
-    """The bytes of a .jpg or .png file."""
-    return cv2.imencode(suffix, image[..., ::-1])[1].tobytes()
+def encode(image: NDArray[Any], suffix: str = ".png", *options: int) -> bytes:
+    """The bytes of a file that holds an RGB image or one plane. `options` are OpenCV's."""
+    stored = cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if image.ndim == 3 else image
+    return cv2.imencode(suffix, stored, options)[1].tobytes()

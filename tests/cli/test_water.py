@@ -39,4 +39,4 @@ def test_a_medium_given_outright(cli):
 def test_messages(cli, tmp_path, monkeypatch):
     assert "2C is neither a file nor a Jerlov type" in cli("water", "2C", fails=True)
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
-    assert "uwgen[plot]" in cli("water", "I", "--plot", tmp_path / "a.png", fails=True)
+    assert "'.[plot]'" in cli("water", "I", "--plot", tmp_path / "a.png", fails=True)

@@ -46,8 +46,11 @@ def test_a_known_water_is_recovered(name, near):
     assert found.recipe.jerlov in [(each,) for each in near]
     assert srgb.from_linear(found.veil) * 255 == pytest.approx(veil, abs=15)
     assert (found.frames, found.match.frames) == (18, 6)
-    alone = Recipe(jerlov=name, water={"keep_brightness": 0.75})  # which trades with brightness
-    doubt = fit.fit(photos, scenes(0), alone, 4).doubt
+
+
+def test_photographs_settle_the_exposure_and_not_the_distance():
+    photos, _ = photographed("5C")
+    doubt = fit.fit(photos, scenes(0), Recipe(jerlov="5C"), 4).doubt
     assert doubt["brightness"] < 0.4 < doubt["distance"]
 
 

@@ -12,6 +12,8 @@ import pytest
 
 import uwgen
 
+SIMULATED = [0.153777, 0.164379]  # as that commit drew them
+
 
 @pytest.fixture(autouse=True)
 def unpacked(tmp_path, monkeypatch):
@@ -44,6 +46,12 @@ def test_datasets_are_repaired(cli):
     assert "3 rendered" in cli(*render, "--no-labels", "--workers", 1)
     assert "2 already there" in cli("ingest", "pairs", "-o", "photos", "--workers", 1)
     assert (digest("rendered"), digest("photos")) == before
+
+
+def test_a_simulator_draws_the_water_that_it_was_trained_in(cli):
+    cli("simulate", "pairs/ref", "-o", "out", "--model", "sim", "--save", "water")
+    water = json.loads(Path("out/a.png.water.json").read_text())
+    assert [water["beta_r"], water["veil_b"]] == pytest.approx(SIMULATED, rel=1e-4)
 
 
 def test_runs_load_and_resume(cli):

@@ -62,7 +62,7 @@ def test_a_release_is_four_files_and_is_never_replaced(cli, rendered, release):
     assert all(hashlib.sha256(before[release / name]).hexdigest() == sums[name] for name in sums)
     text = (release / "README.md").read_text()
     assert "Silberman" in text and "| 9C | Solonenko" in text and "## Limits" in text
-    assert "never changed in place" in cli("release", rendered, "-o", release, fails=True)
+    assert "not an empty folder" in cli("release", rendered, "-o", release, fails=True)
     assert contents(release) == before
 
 

@@ -101,4 +101,4 @@ main(["restore", "dive", "-o", "other", "--model", "run"])
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "Wrote 4 results" in result.stdout and "FID is left out" in result.stdout
-    assert "needs the extra `train`" in result.stderr and "Traceback" not in result.stderr
+    assert "needs uwgen's extra 'train'" in result.stderr and "Traceback" not in result.stderr

@@ -11,36 +11,9 @@ from tests.sources.helpers import by_name, capture
 from uwgen import UwgenError
 
 
-@pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    import torch
-    import transformers as hub
-
-    torch.manual_seed(0)
-    backbone = hub.Dinov2Config(
-        hidden_size=8,
-        num_hidden_layers=4,
-        num_attention_heads=1,
-        image_size=56,
-        out_indices=[1, 2, 3, 4],
-        reshape_hidden_states=False,
-    )
-    config = hub.DepthAnythingConfig(
-        backbone_config=backbone,
-        reassemble_hidden_size=8,
-        neck_hidden_sizes=[4] * 4,
-        fusion_hidden_size=8,
-        head_hidden_size=8,
-        initializer_range=0.2,
-    )
-    folder = tmp_path_factory.mktemp("models") / "tiny"
-    network = hub.DepthAnythingForDepthEstimation(config)
-    network.head.conv3.weight.data.abs_()
-    network.save_pretrained(folder)
-    size = {"height": 56, "width": 56}
-    processor = hub.DPTImageProcessor(size=size, keep_aspect_ratio=True, ensure_multiple_of=14)
-    processor.save_pretrained(folder)
-    return folder
+@pytest.fixture
+def model(depth_model):
+    return depth_model
 
 
 @pytest.fixture

@@ -96,6 +96,11 @@ def for_worker(name: str) -> str:
     return choose(name).name
 
 
+def worker_bytes(name: str) -> int:
+    """The host memory to allow for a worker's back end."""
+    return 500 * 2**20 if name == "cuda" else 0
+
+
 def _cuda() -> Any:
     from uwgen.backends.cuda import backend
 

@@ -1,14 +1,21 @@
 """The options that say where a job runs, which mean the same in every command."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from uwgen.cli.options import F
+from uwgen.cli.parameters import choice, together
 from uwgen.errors import UwgenError
 
 if TYPE_CHECKING:
-    from uwgen.jobs.clusters.pool import Cluster
+    from uwgen.dataset.layout import Store
+    from uwgen.jobs.clusters import Cluster
+
+_WORKER_BYTES = 500 * 2**20
+_WORKER_BYTES_PER_PIXEL = 100
+# Up to this many pixels, with a charge for each sample, threads beat starting processes.
+_SMALL_JOB, _SAMPLE_PIXELS = 200_000_000, 100_000
 
 _SLURM = {
     "queue": ("NAME", "Slurm: the partition."),
@@ -18,7 +25,7 @@ _SLURM = {
     "gpus": ("N", "Slurm: GPUs for each worker, such as 1 or h100:1."),
 }
 
-_OPTIONS = (
+cluster_options = together(
     click.option(
         "--workers",
         type=click.IntRange(1, 10_000),
@@ -28,7 +35,7 @@ _OPTIONS = (
     click.option("--scheduler", metavar="ADDRESS|FILE", help="Join a running Dask cluster."),
     click.option(
         "--cluster",
-        type=click.Choice(["local", "slurm"], case_sensitive=False),
+        type=choice("local", "slurm"),
         help="Where to start workers.  [default: local]",
     ),
     *(click.option(f"--{name}", metavar=meta, help=text) for name, (meta, text) in _SLURM.items()),
@@ -42,12 +49,6 @@ _OPTIONS = (
 )
 
 _NAMES = ("workers", "scheduler", "cluster", "wait", *_SLURM)
-
-
-def cluster_options(command: F) -> F:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 class Where:
@@ -64,19 +65,31 @@ class Where:
             if given[name] is not None and given["cluster"] != "slurm":
                 raise UwgenError(f"--{name} is for Slurm. Add --cluster slurm, or leave it out.")
 
-    def cluster(self, tasks: int, pixels: int = 0, extra_bytes: int = 0) -> "Cluster":
-        """A cluster with no more workers than `tasks`, each on images of this many `pixels`."""
+    def cluster(self, stores: Sequence["Store"], extra_bytes: int = 0) -> "Cluster":
+        """One with no more workers than there are shards. Each needs `extra_bytes` of its own."""
+        from uwgen import threads
+        from uwgen.jobs.clusters.inline import Inline
+
+        given, shards = self._given, max(sum(store.shards for store in stores), 1)
+        images = _WORKER_BYTES_PER_PIXEL * max((s.width * s.height for s in stores), default=0)
+        work = sum(s.samples * (s.width * s.height + _SAMPLE_PIXELS) for s in stores)
+        if self.is_local and given["workers"] == 1:
+            return Inline(1)
+        if self.is_local and not given["workers"] and not extra_bytes and work <= _SMALL_JOB:
+            return Inline(min(threads.fitting(images), shards))
+
         from uwgen.jobs.clusters import joined, local, slurm
 
-        given, each = self._given, local.worker_bytes(pixels) + extra_bytes
+        each = _WORKER_BYTES + images + extra_bytes
         if given["scheduler"]:
             if given["workers"]:
                 click.echo("--workers has no effect: the cluster's own workers are used.", err=True)
             return joined.Joined(given["scheduler"], given["wait"])
         if given["cluster"] == "slurm":
-            workers, settings = max(min(given["workers"], tasks), 1), {n: given[n] for n in _SLURM}
-            return slurm.Slurm(workers, each, given["wait"], **settings)
+            settings = {name: given[name] for name in _SLURM}
+            return slurm.Slurm(min(given["workers"], shards), each, given["wait"], **settings)
         workers, capped = local.fit_workers(given["workers"], each)
         if capped:
             click.echo(capped, err=True)
-        return local.Local(max(min(workers, tasks), 1), given["wait"])
+        workers = min(workers, shards)
+        return local.Local(workers, given["wait"]) if workers > 1 else Inline(1)

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from uwgen.cli.methods import METHODS, hicrd_options, restorers
-from uwgen.cli.net_options import PATH, device_option
-from uwgen.cli.options import count
+from uwgen.cli.net_options import device_option
+from uwgen.cli.parameters import PATH, choice, count
 from uwgen.errors import UwgenError
 
 
@@ -34,7 +34,7 @@ from uwgen.errors import UwgenError
 @click.option("--references", type=PATH, metavar="DIR", help="References, if SOURCE lacks them.")
 @click.option(
     "--split",
-    type=click.Choice(["train", "val", "test", "all"], case_sensitive=False),
+    type=choice("train", "val", "test", "all"),
     help="[default: test if there is one, then a dataset's val, then all]",
 )
 @click.option(

@@ -1,11 +1,10 @@
 """`uwgen export`."""
 
-import os
 from pathlib import Path
 
 import click
 
-from uwgen.cli.options import FOLDER, LOCATION, count
+from uwgen.cli.parameters import LOCATION, PATH, choice, count
 
 
 @click.command(short_help="Write a dataset as PNG folders, tar shards, YOLO or COCO.")
@@ -13,7 +12,7 @@ from uwgen.cli.options import FOLDER, LOCATION, count
 @click.option(
     "-o",
     "--output",
-    type=FOLDER,
+    type=PATH,
     metavar="DIR",
     required=True,
     help="A new or empty folder.",
@@ -21,9 +20,7 @@ from uwgen.cli.options import FOLDER, LOCATION, count
 @click.option(
     "--format",
     "name",
-    type=click.Choice(
-        ["folders", "ab", "pix2pix", "webdataset", "yolo", "yolo-seg", "coco"], case_sensitive=False
-    ),
+    type=choice("folders", "ab", "pix2pix", "webdataset", "yolo", "yolo-seg", "coco"),
     default="folders",
     show_default=True,
     help="ab is trainA (underwater) and trainB (clean); pix2pix has the two side by side; "
@@ -31,7 +28,7 @@ from uwgen.cli.options import FOLDER, LOCATION, count
 )
 @click.option(
     "--split",
-    type=click.Choice(["train", "val", "test"], case_sensitive=False),
+    type=choice("train", "val", "test", "all"),
     help="Only this split.  [default: all]",
 )
 @click.option("--arrays", metavar="NAMES", help="Such as clean,ground_truth.  [default: all]")
@@ -63,11 +60,12 @@ def export(
       uwgen export uwgen-dataset -o pairs --format ab
       uwgen export sunken -o detector --format yolo --min-visibility 0.05
     """
-    from uwgen.cli.running import progress
     from uwgen.export.run import Export
+    from uwgen.progress import progress
+    from uwgen.threads import cores
 
     chosen = arrays.lower().replace(",", " ").split() if arrays else None
-    job, cores = Export(dataset, name, split, chosen, min_visibility), os.cpu_count() or 1
+    job = Export(dataset, name, None if split == "all" else split, chosen, min_visibility)
     with progress("Exporting", len(job.items)) as advance:
-        written, notes = job.write(output, min(workers or cores, cores), advance)
+        written, notes = job.write(output, min(workers or cores(), cores()), advance)
     click.echo("\n".join([f"Wrote {count(written, 'sample')} to {output}.", *notes]))

@@ -6,18 +6,17 @@ from typing import Any
 
 import click
 
-from uwgen.cli.options import announce_plan, camera_option, count, recipe_from
+from uwgen.cli.options import announce_plan, camera_option, depth_options
+from uwgen.cli.parameters import LOCATION, PATH, choice, count
 from uwgen.errors import UwgenError
-
-_PATH = click.Path(path_type=Path)
 
 
 @click.command(short_help="Find the water whose renders look like your photographs.")
-@click.argument("photos", nargs=-1, required=True, type=_PATH)
+@click.argument("photos", nargs=-1, required=True, type=PATH)
 @click.option(
     "-o",
     "--output",
-    type=_PATH,
+    type=PATH,
     metavar="PROFILE",
     default="site.toml",
     show_default=True,
@@ -26,19 +25,20 @@ _PATH = click.Path(path_type=Path)
 @click.option("--overwrite", is_flag=True, help="Replace an earlier profile of that name.")
 @click.option(
     "--scenes",
-    type=_PATH,
+    type=LOCATION,
     metavar="SOURCE",
     multiple=True,
     help="The clean scenes that you will render.  [default: the built-in seabeds]",
 )
+@depth_options
 @click.option(
     "--recipe",
     metavar="FILE|NAME",
-    help="Settings in TOML. Its [source] table says how to read --scenes.",
+    help="Settings in TOML. What it sets of the water is not fitted.",
 )
 @click.option(
     "--water",
-    type=_PATH,
+    type=PATH,
     metavar="FILE",
     help="A Kd spectrum, irradiance profiles or a water profile. What it sets is not fitted.",
 )
@@ -53,7 +53,7 @@ _PATH = click.Path(path_type=Path)
 )
 @click.option(
     "--range",
-    type=click.Choice(["auto", "metric"], case_sensitive=False),
+    type=choice("auto", "metric"),
     help="auto also fits the scenes' distance; metric never rescales them.  [default: auto]",
 )
 @click.option(
@@ -78,7 +78,8 @@ def fit(
 
     PHOTOS are folders, zips, images or videos from one site; they need no depth and no references.
     It writes a profile for --water and a sheet of real frames beside renders, and prints the match
-    on frames that it held out, and what the photographs cannot settle.
+    on frames that it held out, and what the photographs cannot settle. Options such as
+    --depth-unit say how to read --scenes.
 
     \b
     Example:
@@ -88,7 +89,8 @@ def fit(
     from uwgen.dataset import durable
     from uwgen.fitting import fit as fitting
     from uwgen.fitting import frames, report
-    from uwgen.jobs.preview import check_picture, write_picture
+    from uwgen.jobs.pictures import check_picture, write_picture
+    from uwgen.recipe import recipe_from
 
     if output.suffix.lower() != ".toml" or output.is_dir():
         raise UwgenError(f"{output} is not a profile's name. Give a file that ends with .toml.")

@@ -7,7 +7,7 @@ import click
 
 from uwgen.cli import running
 from uwgen.cli.cluster_options import Where
-from uwgen.cli.options import LOCATION, count
+from uwgen.cli.parameters import LOCATION, count
 from uwgen.locations import Location
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from uwgen.cli.options import count, picture_option, recipe_from, source_options
+from uwgen.cli.options import picture_option, source_options
+from uwgen.cli.parameters import count
 from uwgen.cli.running import splits
 from uwgen.locations import Location
 
@@ -36,11 +37,12 @@ def inspect(sources: tuple[Location, ...], output: Path, as_json: bool, **option
     Example:
       uwgen inspect kitchen.zip --depth-unit mm
     """
-    recipe = recipe_from(**options)
 
     from uwgen.jobs import inspection
-    from uwgen.jobs.preview import check_picture, write_picture
+    from uwgen.jobs.pictures import check_picture, write_picture
+    from uwgen.recipe import recipe_from
 
+    recipe = recipe_from(**options)
     check_picture(output)
     found = inspection.inspect(sources, recipe.source, options["limit"] or _SCENES)
     if found.rows:

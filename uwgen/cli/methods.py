@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from uwgen.cli.net_options import PATH, together
+from uwgen.cli.parameters import PATH, choice, together
 from uwgen.errors import UwgenError
 
 if TYPE_CHECKING:
     from uwgen.restorers.evaluation import Restore
 
-METHODS = click.Choice(["stretch", "grey-world", "udcp", "hicrd", "invert"], case_sensitive=False)
+METHODS = choice("stretch", "grey-world", "udcp", "hicrd", "invert")
 
 _METRES = click.FloatRange(0, 1000)
 _DISTANCE, _DIVE_DEPTH = 2.0, 7.0  # about those of HICRD

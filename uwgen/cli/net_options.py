@@ -1,31 +1,20 @@
 """The options that the commands for networks and photographs share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import click
 
-from uwgen.cli.options import F, count
-
-PATH = click.Path(path_type=Path)
+from uwgen.cli.parameters import PATH, choice, count, together
 
 device_option = click.option(
     "--device",
-    type=click.Choice(["auto", "cpu", "cuda"], case_sensitive=False),
+    type=choice("auto", "cpu", "cuda"),
     default="auto",
     show_default=True,
     help="Where networks run.",
 )
-
-
-def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
-    def decorate(command: F) -> F:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
 
 
 training_options = together(
@@ -39,7 +28,7 @@ training_options = together(
     ),
     click.option(
         "--preset",
-        type=click.Choice(["default", "paper", "tiny"], case_sensitive=False),
+        type=choice("default", "paper", "tiny"),
         default="default",
         show_default=True,
         help="paper has the published settings; tiny learns in minutes on a CPU, with no download.",

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from uwgen.cli.options import announce_plan, count, picture_option, recipe_from, scene_options
+from uwgen.cli.options import announce_plan, picture_option, scene_options
+from uwgen.cli.parameters import count
 from uwgen.locations import Location
 
 _SCENES = 3
@@ -25,6 +26,7 @@ def preview(sources: tuple[Location, ...], output: Path, backend: str, **options
       uwgen preview nyu_data.zip --jerlov all -o waters.jpg
     """
     from uwgen.jobs.preview import write_preview
+    from uwgen.recipe import recipe_from
 
     recipe = recipe_from(**options)
     if options["limit"] is None:

@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from uwgen import locations
-from uwgen.cli.options import FOLDER, LOCATION, count
+from uwgen.cli.parameters import LOCATION, PATH, count
 
 
 @click.command(short_help="Write a small folder from which a dataset can be rebuilt.")
 @click.argument("dataset", type=LOCATION)
 @click.option(
-    "-o", "--output", type=FOLDER, metavar="DIR", required=True, help="A new or empty folder."
+    "-o", "--output", type=PATH, metavar="DIR", required=True, help="A new or empty folder."
 )
 def release(dataset: locations.Location, output: Path) -> None:
     """Write a DATASET's manifest, table, checksums and card, with no photographs or local paths.

@@ -7,7 +7,8 @@ import click
 
 from uwgen.cli import running
 from uwgen.cli.cluster_options import Where
-from uwgen.cli.options import announce_plan, count, recipe_from, scene_options
+from uwgen.cli.options import announce_plan, scene_options
+from uwgen.cli.parameters import count
 from uwgen.locations import Location
 from uwgen.optics.types import TYPES
 
@@ -35,6 +36,8 @@ def render(
     """
     started = time.monotonic()
     where = Where(options)
+    from uwgen.recipe import recipe_from
+
     recipe = recipe_from(**options)
     backend, note = running.choose_backend(backend, where)
     plan = announce_plan(sources, recipe, backend)

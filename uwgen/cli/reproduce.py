@@ -8,12 +8,13 @@ import click
 
 from uwgen.cli import running
 from uwgen.cli.cluster_options import Where, cluster_options
-from uwgen.cli.options import FOLDER, LOCATION, backend_option, distances_option
+from uwgen.cli.options import backend_option, distances_option
+from uwgen.cli.parameters import LOCATION, PATH
 from uwgen.locations import Location
 
 
 @click.command(short_help="Rebuild a released dataset, and prove its digest.")
-@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.argument("folder", metavar="DIR", type=PATH)
 @click.option(
     "--source",
     "sources",

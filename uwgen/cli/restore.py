@@ -6,8 +6,11 @@ from typing import Any
 import click
 
 from uwgen.cli.methods import METHODS, hicrd_options, restorers
-from uwgen.cli.net_options import PATH, announce_files, picture_options
+from uwgen.cli.net_options import announce_files, picture_options
+from uwgen.cli.parameters import PATH
 from uwgen.errors import UwgenError
+
+_MOST_THREADS = 8  # each holds a whole photograph, in floating point
 
 
 @click.command(short_help="Restore underwater photographs or video.")
@@ -40,9 +43,11 @@ def restore(
     if method != "invert" and bool(model) == bool(method):
         raise UwgenError("Give either --model RUN, or a --method such as stretch.")
     from uwgen.restorers import files
+    from uwgen.threads import cores
 
     items, others = files.find(images, output, videos=True)
     files.check_targets(items, output, overwrite)
     (change,) = restorers([method] if method else [], [model] if model else [], **options).values()
-    files.for_each(items, lambda item: files.convert(item, output, change))
+    threads = 1 if model else min(cores(), _MOST_THREADS)  # torch has its own
+    files.for_each(items, lambda item: files.convert(item, output, change), threads)
     announce_files(output, len(items), others)

@@ -3,24 +3,28 @@
 import errno
 import signal
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
 from uwgen.cli.cluster_options import Where, cluster_options
-from uwgen.cli.options import LOCATION, F, count
+from uwgen.cli.parameters import LOCATION, F, count, together
 from uwgen.errors import UwgenError
 from uwgen.locations import Location
+from uwgen.progress import progress
 
 if TYPE_CHECKING:
-    from uwgen.dataset.layout import Store
-    from uwgen.jobs.clusters.pool import Cluster
     from uwgen.jobs.job import Job
     from uwgen.jobs.run import Report
 
-_LOG_SECONDS = 30
+job_options = together(
+    click.option(
+        "--skip-bad", is_flag=True, help="Leave out corrupt and unpaired files, and record them."
+    ),
+    cluster_options,
+)
 
 
 def dataset_option(default: str) -> Callable[[F], F]:
@@ -35,12 +39,6 @@ def dataset_option(default: str) -> Callable[[F], F]:
     )
 
 
-def job_options(command: F) -> F:
-    return click.option(
-        "--skip-bad", is_flag=True, help="Leave out corrupt and unpaired files, and record them."
-    )(cluster_options(command))
-
-
 def choose_backend(name: str, where: Where) -> tuple[str, str]:
     """The back end and a note. This machine says nothing of a cluster's GPUs."""
     from uwgen import backends
@@ -48,17 +46,12 @@ def choose_backend(name: str, where: Where) -> tuple[str, str]:
     return backends.choose(name) if where.is_local else (name, f"{name}, on each worker")
 
 
-def cluster_for(stores: Sequence["Store"], where: Where, extra_bytes: int = 0) -> "Cluster":
-    pixels = max((store.width * store.height for store in stores), default=0)
-    return where.cluster(sum(store.shards for store in stores), pixels, extra_bytes)
-
-
 def run(job: "Job", output: Location, where: Where, skip_bad: bool) -> "Report":
     from uwgen.jobs.run import listed, run_job
 
     root = output.absolute()
     stores = job.stores(root)
-    cluster = cluster_for(stores, where, job.worker_bytes)
+    cluster = where.cluster(stores, job.worker_bytes)
     label = f"{count(sum(store.shards for store in stores), 'shard')} on {cluster.title}"
     with _resumable(output), progress(label, sum(store.samples for store in stores)) as advance:
         report = run_job(job, root, cluster, advance, skip_bad)
@@ -108,26 +101,3 @@ def summarise(report: "Report", output: Location, lines: Mapping[str, str]) -> N
 def effort(report: "Report", verb: str, started: float) -> str:
     kept = f", {report.kept:,} already there" if report.kept else ""
     return f"({report.made:,} {verb} in {time.monotonic() - started:.1f} s{kept})"
-
-
-@contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal, and a line now and then in a batch job's log."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task, logged = bar.add_task(label, total=total), -float(_LOG_SECONDS)
-
-        def advance(samples: int) -> None:
-            nonlocal logged
-            bar.advance(task, samples)
-            if not console.is_terminal and time.monotonic() - logged >= _LOG_SECONDS:
-                logged = time.monotonic()
-                click.echo(f"{label}: {bar.tasks[0].completed:,.0f} of {total:,} samples", err=True)
-
-        yield advance

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from uwgen.cli.net_options import PATH, announce_files, picture_options
+from uwgen.cli.net_options import announce_files, picture_options
+from uwgen.cli.parameters import PATH, choice
 
 
 @click.command(short_help="Put photographs that have no depth under water, with a simulator.")
@@ -19,7 +20,7 @@ from uwgen.cli.net_options import PATH, announce_files, picture_options
 @click.option("--seed", type=int, default=0, metavar="N", help="Decides every draw.  [default: 0]")
 @click.option(
     "--save",
-    type=click.Choice(["depth", "haze", "residual", "water"], case_sensitive=False),
+    type=choice("depth", "haze", "residual", "water"),
     multiple=True,
     help="Also write this beside each image. It may be repeated.",
 )

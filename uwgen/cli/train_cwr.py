@@ -5,17 +5,18 @@ from typing import Any
 
 import click
 
-from uwgen.cli.net_options import PATH, announce_scores, training_options
+from uwgen.cli.net_options import announce_scores, training_options
+from uwgen.cli.parameters import LOCATION
 from uwgen.errors import UwgenError
 
 
 @click.command(short_help="Train CWR, which restores underwater photographs.")
-@click.argument("dataset", type=PATH, required=False)
+@click.argument("dataset", type=LOCATION, required=False)
 @training_options
 @click.option(
-    "--underwater", type=PATH, metavar="DATASET", help="Take underwater images from here."
+    "--underwater", type=LOCATION, metavar="DATASET", help="Take underwater images from here."
 )
-@click.option("--clean", type=PATH, metavar="DATASET", help="Take clean images from here.")
+@click.option("--clean", type=LOCATION, metavar="DATASET", help="Take clean images from here.")
 @click.option("--paired", is_flag=True, help="Add a pixel loss where an image has a reference.")
 @click.option(
     "--crop", type=int, metavar="N", help="The side of a training crop.  [default: up to 512]"
@@ -30,7 +31,7 @@ def train_cwr(
     \b
     Example:
       uwgen train-cwr uwgen-dataset -o cwr --preset tiny --paired
-      uwgen train-cwr --underwater my-dives --clean uwgen-dataset -o cwr
+      uwgen train-cwr --underwater my-dives --clean uwgen-dataset -o mine
     """
     raw, targets = underwater or dataset, clean or dataset
     if raw is None or targets is None or (dataset and underwater and clean):

@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
-from uwgen.cli.net_options import PATH, announce_scores, training_options
+from uwgen.cli.net_options import announce_scores, training_options
+from uwgen.cli.parameters import LOCATION, choice
 
 
 @click.command(
     short_help="Train the simulator, which needs no depth to put a photograph under water."
 )
-@click.argument("dataset", type=PATH)
+@click.argument("dataset", type=LOCATION)
 @training_options
 @click.option(
     "--technique",
@@ -47,7 +48,7 @@ from uwgen.cli.net_options import PATH, announce_scores, training_options
 )
 @click.option(
     "--residual",
-    type=click.Choice(["blurs", "plain"], case_sensitive=False),
+    type=choice("blurs", "plain"),
     help="blurs mixes in blurred haze; plain is the paper's half-size image.  [default: blurs]",
 )
 def train_sim(dataset: Path, output: Path, **options: Any) -> None:

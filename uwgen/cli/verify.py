@@ -5,10 +5,12 @@ from typing import Any
 import click
 
 from uwgen.cli.cluster_options import Where, cluster_options
-from uwgen.cli.options import LOCATION, count
-from uwgen.cli.running import cluster_for, progress
+from uwgen.cli.parameters import LOCATION, count
 from uwgen.errors import UwgenError
 from uwgen.locations import Location
+from uwgen.progress import progress
+
+_QUICK_THREADS = 16  # which mostly wait for the disk
 
 
 @click.command(short_help="Check that a dataset is whole, and name what is not.")
@@ -28,11 +30,12 @@ def verify(dataset: Location, quick: bool, **options: Any) -> None:
     where = Where(options)
 
     from uwgen.dataset.shards import REMEDY
+    from uwgen.jobs.clusters.inline import Inline
     from uwgen.jobs.verify import Verification
 
     check = Verification(dataset.absolute(), quick)
     total, stores = check.manifest["counts"]["samples"], list(check.stores.values())
-    cluster = None if quick and where.is_local else cluster_for(stores, where)
+    cluster = Inline(_QUICK_THREADS) if quick and where.is_local else where.cluster(stores)
     damaged, faults = set[int](), 0
     with progress("Verifying", total) as advance:
         for fault, samples in check.run(cluster, advance):

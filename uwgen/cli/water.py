@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from uwgen.cli.options import camera_option
+from uwgen.cli.parameters import PATH
 from uwgen.errors import UwgenError
 from uwgen.optics.types import COMMON_TYPES, TYPES, parse_types
 
@@ -18,7 +19,7 @@ _LABELS = {"kd": "Kd", "absorption": "a", "scattering": "b"}
 @camera_option
 @click.option(
     "--plot",
-    type=click.Path(path_type=Path),
+    type=PATH,
     metavar="PICTURE",
     help="Chart the spectra in a new .png, .svg or .pdf. Needs the extra 'plot'.",
 )
@@ -55,6 +56,7 @@ def water(which: str, camera: Path | None, plot: Path | None, as_json: bool) -> 
     names = settings.own_names or options.get("jerlov") or types
     summaries = [summarise(settings, name) for name in names]
     if plot is not None:
+        from uwgen.dataset import durable
         from uwgen.optics.plot import plot as chart
 
         if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
@@ -63,7 +65,7 @@ def water(which: str, camera: Path | None, plot: Path | None, as_json: bool) -> 
             raise UwgenError(f"{plot} exists. Delete it, or choose a new name with --plot.")
         data = chart(summaries, media.response_of(settings), plot.suffix)
         plot.parent.mkdir(parents=True, exist_ok=True)
-        plot.write_bytes(data)
+        durable.write(plot, data)
         click.echo(f"Wrote {plot}.", err=True)
     click.echo(json.dumps(summaries) if as_json else "\n\n".join(map(_describe, summaries)))
 

@@ -6,13 +6,14 @@ import re
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from uwgen.errors import UwgenError
 from uwgen.locations import Location
 
+LOCK = ".lock"
 _PARTIAL = re.compile(r".+\.[0-9a-f]{32}\.partial")
 
 
@@ -57,6 +58,24 @@ def new_folder(path: Path) -> Iterator[Path]:
             partial.rename(path)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make a folder, and keep other jobs out of it if its disk has locks."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as held:
+        try:
+            with suppress(NotImplementedError):
+                held.enter_context(FileLock(folder / LOCK).acquire(blocking=False))
+        except Timeout:
+            raise UwgenError(
+                f"Another uwgen job is writing {folder}. Wait for it, or choose another folder "
+                "with -o."
+            ) from None
+        yield
 
 
 def sync(path: Path) -> None:

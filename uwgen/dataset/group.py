@@ -5,11 +5,6 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
-import zarr
-from zarr.codecs import BloscCodec, Crc32cCodec
-from zarr.core.buffer import Buffer
-from zarr.storage import MemoryStore
-
 from uwgen import locations
 from uwgen.dataset import shards
 from uwgen.dataset.fence import Fence
@@ -29,6 +24,11 @@ _WRITTEN = re.compile(r"c\.(\d+)(?:\.\d+)+|zarr\.json|(?:\w+-\d+x\d+-)?(\d+)\.pa
 
 def write_metadata(fence: Fence, stores: Sequence[Store]) -> None:
     """Create the group and its arrays. Shards that are already there are kept."""
+    import zarr
+    from zarr.codecs import BloscCodec, Crc32cCodec
+    from zarr.core.buffer import Buffer
+    from zarr.storage import MemoryStore
+
     documents: dict[str, Buffer] = {}
     memory = MemoryStore(documents)
     group = zarr.create_group(memory, zarr_format=3)

@@ -10,10 +10,11 @@ import yaml
 
 from uwgen.dataset.reader import SPLITS
 from uwgen.export.formats import Format
-from uwgen.export.items import Item, png
+from uwgen.export.items import Item
 from uwgen.labels import shapes
 from uwgen.labels.carried import Record, box_of, polygons_of
 from uwgen.labels.visibility import FAINT
+from uwgen.sheet import encode
 
 
 class Detection(Format):
@@ -37,13 +38,13 @@ class Detection(Format):
         if (objects := item.objects()) is None:
             return {}
         images, name = item.images(), f"{item.split}/{item.name}.png"
-        files = {f"images/{name}": png(images["ground_truth"])}
+        files = {f"images/{name}": encode(images["ground_truth"])}
         if "mask" in images:
             for each in objects:
                 runs = each["runs"] if each["visibility"] < self._least else None
                 if bitmap := runs and shapes.from_runs(runs, self.size[1]):
                     images["mask"][bitmap.box.cells][bitmap.pixels] = 0
-            files[f"masks/{name}"] = png(images["mask"])
+            files[f"masks/{name}"] = encode(images["mask"])
         return files
 
     def write(self, item: Item, files: dict[str, bytes]) -> None:

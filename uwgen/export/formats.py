@@ -11,7 +11,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from uwgen.errors import UwgenError
-from uwgen.export.items import Item, png
+from uwgen.export.items import Item
+from uwgen.sheet import encode
 
 _TAR_BYTES = 500 * 10**6
 
@@ -44,7 +45,7 @@ class Format:
 class Folders(Format):
     def files(self, item: Item) -> dict[str, bytes]:
         images = item.images().items()
-        return {f"{item.split}/{array}/{item.name}.png": png(image) for array, image in images}
+        return {f"{item.split}/{array}/{item.name}.png": encode(image) for array, image in images}
 
 
 class Ab(Format):
@@ -54,7 +55,7 @@ class Ab(Format):
 
     def files(self, item: Item) -> dict[str, bytes]:
         return {
-            f"{item.split}{'B' if array == 'clean' else 'A'}/{item.name}.png": png(image)
+            f"{item.split}{'B' if array == 'clean' else 'A'}/{item.name}.png": encode(image)
             for array, image in item.images().items()
         }
 
@@ -75,7 +76,7 @@ class Pix2Pix(Format):
                 f"The photograph and reference of {item.row['scene']} differ in size, so they "
                 "cannot stand side by side. Use --format ab."
             )
-        return {f"{item.split}/{item.name}.png": png(np.hstack([underwater, clean]))}
+        return {f"{item.split}/{item.name}.png": encode(np.hstack([underwater, clean]))}
 
 
 class WebDataset(Format):
@@ -87,7 +88,9 @@ class WebDataset(Format):
         self._shards: Counter[str] = Counter()
 
     def files(self, item: Item) -> dict[str, bytes]:
-        images = {f"{item.name}.{array}.png": png(image) for array, image in item.images().items()}
+        images = {
+            f"{item.name}.{array}.png": encode(image) for array, image in item.images().items()
+        }
         labels = {"labels": item.objects()} if "labels" in self.manifest else {}
         return {**images, f"{item.name}.json": json.dumps(item.row | labels).encode()}
 

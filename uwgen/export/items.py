@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -77,8 +76,3 @@ class Items:
                 yield from (
                     Item(dataset, *each) for each in zip(indices.tolist(), rows, strict=True)
                 )
-
-
-def png(image: NDArray[Any]) -> bytes:
-    stored = cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if image.ndim == 3 else image
-    return cv2.imencode(".png", stored)[1].tobytes()

@@ -2,9 +2,7 @@
 
 import csv
 import json
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +11,9 @@ from uwgen.dataset.manifests import read_manifest
 from uwgen.errors import UwgenError
 from uwgen.export import detection, formats
 from uwgen.export.formats import Format
-from uwgen.export.items import Item, Items
+from uwgen.export.items import Items
 from uwgen.locations import Location
+from uwgen.threads import in_order
 
 FORMATS: dict[str, type[Format]] = {
     "folders": formats.Folders,
@@ -68,7 +67,7 @@ class Export:
             (root / "samples.csv").open("w", encoding="utf-8", newline="") as file,
         ):
             layout, table = self._kind(root, self._manifest, *self._extras), csv.writer(file)
-            for item, files in _encoded(self.items, layout, threads):
+            for item, files in in_order(lambda i: (i, layout.files(i)), self.items, threads):
                 if files:
                     layout.write(item, files)
                     if not written:
@@ -87,18 +86,6 @@ class Export:
             (root / "export.json").write_text(text + "\n")
         left = len(self.items) - written
         return written, [f"{left:,} with no {lacking} were left out."] * bool(left) + notes
-
-
-def _encoded(items: Items, layout: Format, threads: int) -> Iterator[tuple[Item, dict[str, bytes]]]:
-    """In order, and only a few ahead of the writer."""
-    ahead: deque[tuple[Item, Future[dict[str, bytes]]]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for item in items:
-            ahead.append((item, pool.submit(layout.files, item)))
-            if len(ahead) > 2 * threads:
-                done, future = ahead.popleft()
-                yield done, future.result()
-        yield from ((done, future.result()) for done, future in ahead)
 
 
 def _cell(value: Any) -> Any:

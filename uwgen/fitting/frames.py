@@ -1,7 +1,6 @@
 """Reading real frames and clean scenes, a spread of each, at one small size."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from uwgen.sheet import Image, spread
 from uwgen.sources import images, load_scene, photos, survey
 from uwgen.sources.files import File, list_files
 from uwgen.sources.scene import Entry
+from uwgen.threads import in_order
 
 SIZE = (320, 240)
 MOST_FRAMES = 64
@@ -80,8 +80,8 @@ def _read(readers: Sequence[_Reader], say: Say) -> Frames:
         except UwgenError as error:
             return error
 
-    with ThreadPoolExecutor(_THREADS) as pool:
-        results = list(pool.map(attempt, [readers[n] for n in spread(len(readers), MOST_FRAMES)]))
+    chosen = [readers[n] for n in spread(len(readers), MOST_FRAMES)]
+    results = list(in_order(attempt, chosen, _THREADS))
     read = [result for result in results if isinstance(result, Frames)]
     errors = [result for result in results if isinstance(result, UwgenError)]
     if not read:

@@ -1,7 +1,6 @@
 """Finding a release's scenes in the user's own sources, and proving that the files are the same."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,9 +16,10 @@ from uwgen.releases.folder import Release
 from uwgen.source_settings import SourceSettings
 from uwgen.sources import TITLES, images, survey
 from uwgen.sources.scene import Blob, Capture, Entry, Size
+from uwgen.threads import in_order
 
 _MOST_NAMED = 100
-_AT_ONCE = 256
+_THREADS = 8
 _DIFFERS = "{} is not the file that the release was made from."
 
 
@@ -94,7 +94,7 @@ def _matched(
     recorded: Mapping[str, Mapping[str, Any]],
     differences: Callable[[Entry], Iterable[str]],
 ) -> list[Entry]:
-    entries, names = {entry.scene: entry for entry in found}, list(recorded)
+    entries = {entry.scene: entry for entry in found}
 
     def check(scene: str) -> list[str]:
         if scene not in entries:
@@ -104,12 +104,7 @@ def _matched(
         except UwgenError as error:
             return [str(error)]
 
-    problems: list[str] = []
-    with ThreadPoolExecutor() as threads:
-        for first in range(0, len(names), _AT_ONCE):
-            for some in threads.map(check, names[first : first + _AT_ONCE]):
-                problems += some
-    if problems:
+    if problems := [line for some in in_order(check, recorded, _THREADS) for line in some]:
         more = len(problems) - _MOST_NAMED
         lines = problems[:_MOST_NAMED] + [f"And {more:,} more."] * (more > 0)
         raise UwgenError(

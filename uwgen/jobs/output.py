@@ -3,11 +3,10 @@
 import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from rich.filesize import decimal
 
 from uwgen import locations
@@ -19,7 +18,6 @@ from uwgen.jobs.job import SCENE_KEYS, Job
 from uwgen.locations import Location
 
 _OPTIONAL = ("release", "labels")  # of the settings
-_LOCK = ".lock"
 _BYTES_PER_PIXEL = 7.5  # of all five arrays, compressed; detailed outdoor scenes reach this
 _BYTES_PER_PHOTO_PIXEL = 3
 _BYTES_PER_ROW = 2000
@@ -32,15 +30,7 @@ def claim(job: Job, root: Location) -> Iterator[tuple[Fence, set[str]]]:
     with ExitStack() as held:
         if isinstance(root, Path):
             _check_space(root, job.stores(root))
-            root.mkdir(parents=True, exist_ok=True)
-            try:
-                with suppress(NotImplementedError):  # a disk with no locks has the fence alone
-                    held.enter_context(FileLock(root / _LOCK).acquire(blocking=False))
-            except Timeout:
-                raise UwgenError(
-                    f"Another uwgen job is writing {root}. Wait for it, or choose another folder "
-                    "with -o."
-                ) from None
+            held.enter_context(durable.locked(root))
         fence = held.enter_context(Fence.take(root))
         _check_contents(job, root)  # another job may have come and gone
         fence.write(root / PLAN, json.dumps(job.settings, indent=2).encode() + b"\n")
@@ -75,7 +65,9 @@ def _check_contents(job: Job, root: Location) -> None:
     record = next((root / name for name in (PLAN, MANIFEST) if (root / name).is_file()), None)
     if record is None:
         names = (path.name for path in root.iterdir())
-        if any(name not in (_LOCK, OWNER) and not durable.is_partial(name) for name in names):
+        if any(
+            name not in (durable.LOCK, OWNER) and not durable.is_partial(name) for name in names
+        ):
             raise UwgenError(f"{root} holds files that are not a dataset. To keep them, {remedy}.")
         return
     try:
@@ -128,6 +120,8 @@ def _show(key: str, value: Any) -> str:
         return separator.join(map(str, value))
     if value and key.startswith(("recipe.water.kd", "recipe.water.camera")):
         return "a measurement"
+    if value is None and key == "recipe.water.depth":
+        return '"photic"'
     return "none" if value is None else json.dumps(value)
 
 

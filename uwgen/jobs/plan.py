@@ -65,7 +65,8 @@ class Plan(Job):
 
     @property
     def worker_bytes(self) -> int:
-        return estimator.WORKER_BYTES if self.recipe.source.depth_model else 0
+        model = estimator.WORKER_BYTES if self.recipe.source.depth_model else 0
+        return model + backends.worker_bytes(self.backend)
 
     def stores(self, root: Location) -> list[Store]:
         shape = {"width": self.size[0], "height": self.size[1], "shard_size": self.shard_size}

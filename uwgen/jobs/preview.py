@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from uwgen import backends, sheet
-from uwgen.dataset import durable
 from uwgen.errors import UwgenError
+from uwgen.jobs.pictures import check_picture, write_picture
 from uwgen.jobs.plan import Plan
 from uwgen.jobs.samples import Variants, waters_of
 from uwgen.sources import load_scene
@@ -13,7 +13,6 @@ MOST_TILES = 600
 
 _FEWEST_WATERS = 4
 _COLUMNS = 6
-_MARK = b"uwgen preview"  # after the picture's own end, where decoders do not look
 
 
 def write_preview(plan: Plan, path: Path) -> int:
@@ -52,16 +51,3 @@ def write_preview(plan: Plan, path: Path) -> int:
         rows += sheet.in_rows(tiles, per_row)
     write_picture(path, rows)
     return waters
-
-
-def write_picture(path: Path, rows: list[list[sheet.Image]]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    durable.write(path, sheet.encode(sheet.assemble(rows), path.suffix) + _MARK)
-
-
-def check_picture(path: Path) -> None:
-    """An earlier preview may be replaced; nothing else may."""
-    if path.suffix.lower() not in (".jpg", ".jpeg", ".png"):
-        raise UwgenError(f"{path} is not a picture's name. End it with .jpg or .png.")
-    if path.exists() and not (path.is_file() and path.read_bytes().endswith(_MARK)):
-        raise UwgenError(f"{path} exists and is not an earlier preview. Choose a new name with -o.")

@@ -90,6 +90,10 @@ class _Rendering(Job):
             yield _RecordedShard(*where, scenes, (), self._pads, rows, files)
 
     @property
+    def worker_bytes(self) -> int:
+        return backends.worker_bytes(self.backend)
+
+    @property
     def _pads(self) -> bool:
         return bool(self.release.manifest["recipe"].get("fit") == "pad")
 

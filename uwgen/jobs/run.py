@@ -8,7 +8,7 @@ from uwgen.dataset import group
 from uwgen.dataset.layout import BAD, MANIFEST
 from uwgen.errors import UwgenError
 from uwgen.jobs import output
-from uwgen.jobs.clusters.pool import Cluster
+from uwgen.jobs.clusters import Cluster
 from uwgen.jobs.clusters.worker import Needs, build
 from uwgen.jobs.job import Job
 from uwgen.locations import Location

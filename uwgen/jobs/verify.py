@@ -1,19 +1,16 @@
 """Checking a sealed dataset against its table and its manifest."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from uwgen import locations
 from uwgen.dataset import manifests, shards
 from uwgen.dataset.layout import MANIFEST, ROLES, TABLE, Store
-from uwgen.jobs.clusters.pool import Cluster
+from uwgen.jobs.clusters import Cluster
 from uwgen.jobs.clusters.worker import Needs, build
 from uwgen.locations import Location
-
-_THREADS = 16
 
 
 class Damage(NamedTuple):
@@ -75,8 +72,8 @@ class Verification:
     def __post_init__(self) -> None:
         self.stores, self.manifest = manifests.read_manifest(self.root)
 
-    def run(self, cluster: Cluster | None, advance: Callable[[int], None]) -> Iterator[Damage]:
-        """Each fault as it is found. With no cluster, threads of this process do the work."""
+    def run(self, cluster: Cluster, advance: Callable[[int], None]) -> Iterator[Damage]:
+        """Each fault as it is found."""
         files = self.manifest.get("files", {})
         faults = {name: _fault(self.root / name, self._check_file, name) for name in files}
         if not faults.get(TABLE) and not self.quick:
@@ -85,25 +82,16 @@ class Verification:
         yield from (Damage(fault, []) for fault in faults.values() if fault)
         if faults.get(TABLE):  # there is nothing to compare the samples with
             return
-        for samples, found in self._results(cluster):
-            advance(samples)
-            yield from found
+        with cluster.open(Needs(build(), (str(self.root / MANIFEST),))) as pool:
+            for samples, found in pool.run(self._tasks()):
+                advance(samples)
+                yield from found
 
     def _check_file(self, name: str) -> None:
         path, recorded = self.root / name, self.manifest["files"][name]
         found = {"bytes": path.stat().st_size} if self.quick else manifests.describe(path)
         if not found.items() <= recorded.items():
             raise shards.damaged(path, "has changed")
-
-    def _results(self, cluster: Cluster | None) -> Iterator[tuple[int, list[Damage]]]:
-        tasks = self._tasks()
-        if cluster:
-            with cluster.open(Needs(build(), (str(self.root / MANIFEST),))) as pool:
-                yield from pool.run(tasks)
-        else:
-            with ThreadPoolExecutor(_THREADS) as threads:
-                while some := list(islice(tasks, 4 * _THREADS)):
-                    yield from threads.map(_ShardCheck.run, some)
 
     def _tasks(self) -> Iterator[_ShardCheck]:
         real = "" not in self.stores

@@ -2,10 +2,7 @@
 
 from importlib.util import find_spec
 
-from uwgen.errors import UwgenError
+from uwgen.errors import needs_extra
 
-if _missing := [m for m in ("torch", "safetensors", "tensorboard", "timm") if not find_spec(m)]:
-    raise UwgenError(
-        f"This needs the extra `train`, as {_missing[0]} is not installed. "
-        "In the clone, run: pip install '.[train]'"
-    )
+if not all(map(find_spec, ("torch", "safetensors", "tensorboard", "timm"))):
+    raise needs_extra("A network", "train")

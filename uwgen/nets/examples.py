@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from uwgen.dataset.reader import Dataset, open_dataset
 from uwgen.errors import UwgenError
+from uwgen.locations import Location
 from uwgen.metrics.reference import means
 from uwgen.optics.draws import Draws
 from uwgen.sheet import spread
@@ -43,7 +43,7 @@ class Splits(NamedTuple):
         return report | ({"val": scored(self.val)} if both else {})
 
 
-def open_splits(path: Path, arrays: Sequence[str]) -> Splits:
+def open_splits(path: Location, arrays: Sequence[str]) -> Splits:
     """With no `val` split, a tenth of the training scenes stand in. With no `test`, `val` does."""
     data = open_dataset(path, arrays=arrays)
     split = data.table["split"].to_numpy()
@@ -59,7 +59,7 @@ def open_splits(path: Path, arrays: Sequence[str]) -> Splits:
     return Splits(data, training, few, testing or validating, "test" if testing else "val")
 
 
-def too_few(path: Path, what: str) -> UwgenError:
+def too_few(path: Location, what: str) -> UwgenError:
     return UwgenError(
         f"{path} has too few {what} to train on, once some are held out. "
         "Give a dataset with more of them outside its test split."

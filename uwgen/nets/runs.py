@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import FileLock, Timeout
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
@@ -23,7 +22,6 @@ METRICS = "metrics.json"
 SIMULATOR, RESTORER = "train-sim", "train-cwr"
 """The commands that make runs."""
 
-_LOCK = ".lock"
 _REMEDY = "choose another folder with -o"
 _FREE = ("steps", "survey")  # these may differ when a run resumes
 
@@ -59,7 +57,7 @@ def check(run: Path, record: Mapping[str, Any]) -> None:
     if run.is_file():
         raise UwgenError(f"{run} is a file. To keep it safe, {_REMEDY}.")
     if not (run / RECORD).exists():
-        if any(p.name != _LOCK and not durable.is_partial(p.name) for p in run.glob("*")):
+        if any(p.name != durable.LOCK and not durable.is_partial(p.name) for p in run.glob("*")):
             raise UwgenError(f"{run} holds files that are not a run. To keep them, {_REMEDY}.")
         return
     before, now = read_record(run, record["command"]), json.loads(json.dumps(record))
@@ -79,19 +77,11 @@ def check(run: Path, record: Mapping[str, Any]) -> None:
 @contextmanager
 def claim(run: Path, record: Mapping[str, Any]) -> Iterator[None]:
     """Start or resume a run, and keep other jobs out of it meanwhile."""
-    run.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(run / _LOCK)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise UwgenError(f"Another uwgen job is training {run}. Wait, or {_REMEDY}.") from None
-    try:
+    with durable.locked(run):
         check(run, record)
         durable.sweep(run)
         write_json(run / RECORD, record)
         yield
-    finally:
-        lock.release()
 
 
 def _write(path: Path, tensors: Mapping[str, Tensor], position: Position) -> None:

@@ -50,8 +50,9 @@ def spans(settings: WaterSettings, names: Sequence[str]) -> dict[str, tuple[Any,
     """The ends between which each condition is drawn: numbers, or (sample, 1)."""
     clearest = np.array([[_base(settings, name).kd.min()] for name in names])
     deepest = np.minimum(_DEEPEST, _DEEPEST_OPTICAL / clearest)
+    photic = deepest * _SHALLOWEST, deepest
     return {
-        "water_depth": settings.depth or (deepest * _SHALLOWEST, deepest),
+        "water_depth": photic if isinstance(settings.depth, str) else settings.depth,
         **{name: getattr(settings, name) for name in CONDITIONS[1:]},
     }
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from uwgen.errors import UwgenError
+from uwgen.errors import UwgenError, needs_extra
 from uwgen.optics import spectra
 from uwgen.optics.portable import Array
 
@@ -20,7 +20,7 @@ def plot(summaries: Sequence[dict[str, Any]], response: Array, suffix: str) -> b
     try:
         from matplotlib.figure import Figure
     except ImportError:
-        raise UwgenError("--plot needs matplotlib. Run: pip install 'uwgen[plot]'") from None
+        raise needs_extra("--plot", "plot") from None
     if len(summaries) > MOST_WATERS:
         raise UwgenError(f"A chart holds {MOST_WATERS} waters, not {len(summaries)}. Give fewer.")
     figure = Figure(figsize=(13, 7.5), layout="constrained")

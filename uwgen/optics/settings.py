@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any, Self, cast
+from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import (
     BaseModel,
@@ -48,8 +48,8 @@ def _span(value: Any, least: float, most: float) -> Span:
     return low, high
 
 
-def _depth(value: Any) -> Span | None:
-    return None if value is None or str(value).lower() == "photic" else _span(value, 0, 200)
+def _depth(value: Any) -> Span | str:
+    return "photic" if value is None or str(value).lower() == "photic" else _span(value, 0, 200)
 
 
 def _colour_span(value: Any, most: float) -> ColourSpan:
@@ -103,7 +103,7 @@ class Settings(BaseModel):
 class WaterSettings(Settings):
     """docs/recipes.md describes each key. What is None is derived from the type, or from `kd`."""
 
-    depth: Annotated[Span | None, BeforeValidator(_depth)] = (2.0, 14.0)
+    depth: Annotated[Span | Literal["photic"], BeforeValidator(_depth)] = (2.0, 14.0)
     distance: Annotated[Span, _within(0.05, 100)] | None = None
     turbidity: Annotated[Span, _within(0, 10)] = (0.7, 1.4)
     cdom: Annotated[Span, _within(0, 10)] = (0.0, 0.0)
@@ -135,8 +135,11 @@ class WaterSettings(Settings):
         return {k: v for key in implied if given.get(key) for k, v in implied[key].items()} | given
 
     @model_serializer(mode="wrap", when_used="json")
-    def _less_what_brightness_implies(self, dump: Callable[[Self], dict[str, Any]]) -> Any:
-        return {k: v for k, v in dump(self).items() if k != "keep_brightness" or any(v)}
+    def _as_manifests_have_it(self, dump: Callable[[Self], dict[str, Any]]) -> Any:
+        values = dump(self) | ({"depth": None} if self.depth == "photic" else {})
+        if not any(self.keep_brightness):  # which the brightness beside it implies
+            values.pop("keep_brightness", None)
+        return values
 
     @property
     def needs_spectra(self) -> bool:

@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uwgen import limits, locations
-from uwgen.dataset import manifests, shards
+from uwgen.dataset import durable, manifests, shards
 from uwgen.dataset.layout import GROUP, KINDS, MANIFEST, TABLE, Store
 from uwgen.dataset.reader import check_shards
 from uwgen.errors import UwgenError
 from uwgen.locations import Location
 from uwgen.releases.card import card
+from uwgen.sheet import encode
 
 CARD = "README.md"
 SUMS = "SHA256SUMS"
@@ -40,28 +41,16 @@ def decode_carried(array: str, data: bytes) -> NDArray[Any]:
 
 
 def write_release(dataset: Location, folder: Path) -> dict[str, Any]:
-    """Return its manifest. The checksums come last, so a release that has them is whole."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UwgenError(
-            f"{folder} is not an empty folder, and a release is never changed in place. Choose a "
-            "new name with -o."
-        )
+    """Return its manifest."""
     stores, manifest = manifests.read_manifest(dataset)
     check_shards(dataset, stores.values(), KINDS)
     manifests.check_digest(dataset, stores, manifest)
     manifest = {key: value for key, value in manifest.items() if key not in _OF_ONE_COPY}
     manifest["skipped"] = dict.fromkeys(manifest["skipped"], "unusable")  # a reason may hold a path
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / SUMS).open("xb") as sums:  # which a second release into this folder fails
-        try:
-            names = _fill(folder, dataset, stores, manifest)
-            lines = (f"{manifests.describe(folder / n)['sha256']}  {n}\n" for n in sorted(names))
-            sums.write("".join(lines).encode())
-        except BaseException:
-            shutil.rmtree(folder / _ESTIMATED, ignore_errors=True)
-            for name in (MANIFEST, TABLE, CARD, SUMS, ".gitattributes"):
-                (folder / name).unlink(missing_ok=True)
-            raise
+    with durable.new_folder(folder) as root:
+        names = sorted(_fill(root, dataset, stores, manifest))
+        lines = (f"{manifests.describe(root / name)['sha256']}  {name}\n" for name in names)
+        (root / SUMS).write_bytes("".join(lines).encode())
     return manifest
 
 
@@ -90,7 +79,7 @@ def _png(store: Store, array: str, row: Mapping[str, Any]) -> bytes:
     if shards.encode(array, pixels).sha256 != row[f"{array}_sha256"]:
         raise shards.damaged(store.root, f"has changed at sample {row['sample']}")
     image = pixels.astype(np.uint8) if pixels.dtype == bool else pixels
-    return cv2.imencode(".png", image, [cv2.IMWRITE_PNG_COMPRESSION, 6])[1].tobytes()
+    return encode(image, ".png", cv2.IMWRITE_PNG_COMPRESSION, 6)
 
 
 class Release:

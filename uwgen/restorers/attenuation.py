@@ -8,9 +8,8 @@ import numpy as np
 from uwgen.errors import UwgenError
 from uwgen.optics import camera as cameras
 from uwgen.optics import media
-from uwgen.optics.measured import water_options
 from uwgen.optics.portable import Array
-from uwgen.recipe import load_recipe
+from uwgen.recipe import recipe_from
 
 
 def channel_kd(
@@ -27,8 +26,7 @@ def channel_kd(
     """
     if jerlov and water:
         raise UwgenError("--jerlov and --water both give the water. Leave one out.")
-    options = water_options(water, camera) | ({"jerlov": tuple(jerlov)} if jerlov else {})
-    recipe = load_recipe(None, options)
+    recipe = recipe_from(None, water, camera, jerlov=tuple(jerlov))
     if not recipe.water.needs_spectra:
         raise UwgenError(f"{water} gives no Kd. Give a Kd spectrum, or irradiance profiles.")
     names = [name for name in recipe.waters if site is None or name.lower() == site.lower()]

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import cv2
-from rich.console import Console
-from rich.progress import track
 
 from uwgen.dataset import durable
 from uwgen.errors import UwgenError
+from uwgen.progress import progress
 from uwgen.restorers import video
-from uwgen.sheet import Image
+from uwgen.sheet import Image, encode
 from uwgen.sources import images
 from uwgen.sources.files import File, list_files
 from uwgen.sources.photos import read_photo
+from uwgen.threads import in_order
 
 _MOST_NAMED = 10
 
@@ -94,9 +94,9 @@ def check_targets(
 def save(item: Item, output: Path, image: Image, extras: Mapping[str, bytes] = {}) -> None:
     """Write an image in its source's format, and other files under endings added to its name."""
     suffix = item.name.suffix.lower()
-    pixels = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY if suffix == ".pgm" else cv2.COLOR_RGB2BGR)
+    pixels = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if suffix == ".pgm" else image
     (output / item.name).parent.mkdir(parents=True, exist_ok=True)
-    for ending, data in {**extras, "": cv2.imencode(suffix, pixels)[1].tobytes()}.items():
+    for ending, data in {**extras, "": encode(pixels, suffix)}.items():
         durable.write(output / f"{item.name}{ending}", data)
 
 
@@ -107,14 +107,21 @@ def convert(item: Item, output: Path, change: Callable[[Image], Image]) -> None:
         save(item, output, change(item.read()))
 
 
-def for_each(items: Sequence[Item], work: Callable[[Item], None]) -> None:
+def for_each(items: Sequence[Item], work: Callable[[Item], None], threads: int = 1) -> None:
     """A bad file does not stop the others. They are named at the end."""
-    problems, console = [], Console(stderr=True)
-    for item in track(items, "", console=console, transient=True, disable=not console.is_terminal):
+
+    def attempt(item: Item) -> str | None:
         try:
             work(item)
         except UwgenError as error:
-            problems.append(str(error))
+            return str(error)
+        return None
+
+    problems = []
+    with progress("Writing", len(items), "files") as advance:
+        for problem in in_order(attempt, items, threads):
+            problems += [problem] if problem else []
+            advance(1)
     if problems:
         done = f"{len(items) - len(problems):,} of {len(items):,} files were written."
         raise UwgenError("\n".join([*problems[:_MOST_NAMED], done]))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from uwgen import limits
-from uwgen.errors import UwgenError
+from uwgen.errors import UwgenError, needs_extra
 from uwgen.sources import images
 from uwgen.sources.scene import Blob
 
@@ -62,7 +62,7 @@ def _exr(blob: Blob) -> NDArray[Any]:
     try:
         import OpenEXR  # type: ignore[import-not-found]
     except ImportError:
-        raise UwgenError(f"{blob.file} needs OpenEXR. Install the extra uwgen[formats].") from None
+        raise needs_extra(blob.file, "formats") from None
 
     low, high = OpenEXR.File(io.BytesIO(blob.data), header_only=True).header()["dataWindow"]
     width, height = (int(b) - int(a) + 1 for a, b in zip(low, high, strict=True))

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from uwgen.errors import UwgenError
+from uwgen.errors import UwgenError, needs_extra
 from uwgen.source_settings import SourceSettings
 from uwgen.sources import images, units
 from uwgen.sources.scene import Blob, Capture, Entry, Size
@@ -59,7 +59,7 @@ def estimating(entries: Iterable[Entry], settings: SourceSettings) -> tuple[list
 
 def _fetch(model: str) -> Path:
     if not all(map(find_spec, ("torch", "transformers"))):
-        raise UwgenError("--depth-model needs transformers. Install the extra uwgen[depth].")
+        raise needs_extra("--depth-model", "depth")
     if Path(model).is_dir():
         return Path(model).absolute()
     from huggingface_hub import snapshot_download

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from uwgen.errors import UwgenError
+from uwgen.errors import UwgenError, needs_extra
 from uwgen.sources import names
 from uwgen.sources.files import File
 from uwgen.sources.nyu_camera import LENS, RIM, SHAPE, room_split
@@ -131,7 +131,7 @@ def _opened(stream: Any, file: File) -> Iterator[Any]:
     try:
         import h5py  # type: ignore[import-untyped]
     except ImportError:
-        raise UwgenError(f"{file} needs h5py. Install the extra uwgen[formats].") from None
+        raise needs_extra(file, "formats") from None
     try:
         with h5py.File(stream, "r") as content:
             yield content

@@ -3,15 +3,6 @@ import sys
 
 import pytest
 
-from tests.jobs.clusters.running import Running
-
-
-@pytest.fixture
-def running(tmp_path):
-    cluster = Running(tmp_path)
-    yield cluster
-    cluster.stop()
-
 
 @pytest.fixture(scope="session")
 def job_options():

@@ -1,1 +1,36 @@
-"""Where tasks run: this machine, a running Dask cluster, or Slurm. Only this package uses Dask."""
+"""Where tasks run: in threads of this process, or on Dask, which only these modules import."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from typing import Protocol, TypeVar
+
+from uwgen.jobs.clusters.worker import Needs
+
+R = TypeVar("R", covariant=True)
+T = TypeVar("T")
+
+
+class Task(Protocol[R]):
+    """Work that does no harm if it runs twice."""
+
+    def run(self) -> R: ...
+
+    def __str__(self) -> str:
+        """The files to name if it kills its worker."""
+
+
+class Runner(Protocol):
+    def run(self, tasks: Iterable[Task[T]]) -> Iterator[T]:
+        """Yield results in any order, with few enough tasks in flight that any job fits."""
+
+
+class Cluster(Protocol):
+    @property
+    def title(self) -> str:
+        """As in "10 shards on ..."."""
+
+    @property
+    def in_this_process(self) -> bool: ...
+
+    def open(self, needs: Needs) -> AbstractContextManager[Runner]:
+        """Start or join the cluster. On leaving, nothing that was started is left."""

@@ -16,13 +16,6 @@ from distributed.system import MEMORY_LIMIT
 from uwgen.jobs.clusters.pool import QUIET, Pool
 from uwgen.jobs.clusters.worker import Needs
 
-_WORKER_BYTES = 500 * 2**20
-_WORKER_BYTES_PER_PIXEL = 100
-
-
-def worker_bytes(pixels: int) -> int:
-    return _WORKER_BYTES + _WORKER_BYTES_PER_PIXEL * pixels
-
 
 def fit_workers(asked: int | None, bytes_each: int) -> tuple[int, str | None]:
     """How many workers this machine can hold, and a line that says why if it is not `asked`."""
@@ -36,7 +29,7 @@ def fit_workers(asked: int | None, bytes_each: int) -> tuple[int, str | None]:
 
 @dataclass(frozen=True)
 class Local:
-    """One worker is a thread of this process, and more are processes that restart if they die.
+    """Each worker is a process that restarts if it dies.
 
     Whoever can reach a scheduler can run code as its owner, and cluster nodes are shared. So it
     listens on loopback and speaks TLS, with keys that are made for this job.
@@ -44,14 +37,11 @@ class Local:
 
     workers: int
     patience: float = 60
+    in_this_process = False
 
     @property
     def title(self) -> str:
         return f"{self.workers} worker{'s' * (self.workers > 1)}"
-
-    @property
-    def in_this_process(self) -> bool:
-        return self.workers == 1
 
     @contextmanager
     def open(self, needs: Needs) -> Iterator[Pool]:
@@ -62,7 +52,6 @@ class Local:
             distributed.LocalCluster(
                 n_workers=self.workers,
                 threads_per_worker=1,
-                processes=not self.in_this_process,
                 security=True,
                 host="127.0.0.1",
                 scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
@@ -71,8 +60,7 @@ class Local:
             ) as cluster,
             distributed.Client(cluster, set_as_default=False) as client,
         ):
-            if not self.in_this_process:
-                client.run(_leave_interrupts_to_the_job)
+            client.run(_leave_interrupts_to_the_job)
             yield Pool(client, patience=self.patience)
 
 

@@ -5,18 +5,17 @@ import queue
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import distributed
 
 from uwgen.errors import UwgenError
-from uwgen.jobs.clusters import worker
+from uwgen.jobs.clusters import Task, worker
 from uwgen.jobs.clusters.worker import Needs
 
-R = TypeVar("R", covariant=True)
+R = TypeVar("R")
 
 QUIET = {
     "distributed.worker.profile.enabled": False,
@@ -29,15 +28,6 @@ QUIET = {
 _QUEUED_PER_THREAD = 3
 _LOOK_SECONDS = 1.0
 _RESUME = "Finished work is kept: run the same command again to resume."
-
-
-class Task(Protocol[R]):
-    """Work that does no harm if it runs twice."""
-
-    def run(self) -> R: ...
-
-    def __str__(self) -> str:
-        """The files to name if it kills its worker."""
 
 
 @dataclass(frozen=True)
@@ -121,15 +111,3 @@ class Pool:
 
 def _scheduler_lost() -> UwgenError:
     return UwgenError(f"The connection to the Dask scheduler was lost. {_RESUME}")
-
-
-class Cluster(Protocol):
-    @property
-    def title(self) -> str:
-        """As in "10 shards on ..."."""
-
-    @property
-    def in_this_process(self) -> bool: ...
-
-    def open(self, needs: Needs) -> AbstractContextManager[Pool]:
-        """Start or join the cluster. On leaving, nothing that was started is left."""

@@ -20,7 +20,7 @@ import dask
 import distributed
 from dask.utils import parse_bytes
 
-from uwgen.errors import UwgenError
+from uwgen.errors import UwgenError, needs_extra
 from uwgen.jobs.clusters.pool import QUIET, Pool
 from uwgen.jobs.clusters.worker import Needs
 
@@ -137,7 +137,7 @@ def _started(options: dict[str, Any]) -> Iterator[Any]:
     try:
         from dask_jobqueue.slurm import SLURMCluster
     except ImportError:
-        raise UwgenError("--cluster slurm needs uwgen's extra 'slurm'. Install it.") from None
+        raise needs_extra("--cluster slurm", "slurm") from None
     signal.signal(signal.SIGINT, on_interrupt)  # the import makes Ctrl-C exit with success
     cluster = SLURMCluster(**options)
     try:

@@ -1,7 +1,6 @@
 """CWR's examples: underwater images, clean ones drawn apart from them, and references."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from statistics import median_low
 
 import numpy as np
@@ -9,6 +8,7 @@ import torch
 
 from uwgen.dataset.reader import Dataset, open_dataset
 from uwgen.errors import UwgenError
+from uwgen.locations import Location
 from uwgen.nets.cwr.settings import CwrSettings
 from uwgen.nets.examples import Splits, open_splits, pick, too_few
 from uwgen.nets.task import Batch
@@ -21,7 +21,7 @@ _SQUARE = 800 / 512  # the paper's loaded side, over its crop
 
 
 class Domains(torch.utils.data.Dataset[Batch]):
-    def __init__(self, underwater: Path, clean: Path, settings: CwrSettings) -> None:
+    def __init__(self, underwater: Location, clean: Location, settings: CwrSettings) -> None:
         self._settings = settings
         rendered = open_dataset(underwater, arrays=["clean"]).manifest["kind"] != "photos"
         self._array = "ground_truth" if rendered else "underwater"

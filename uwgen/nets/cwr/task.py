@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from uwgen import sheet
+from uwgen.locations import Location, locate
 from uwgen.metrics import quality, reference
 from uwgen.nets import devices, loop, runs
 from uwgen.nets.cwr.contrast import PatchNCE
@@ -31,7 +32,7 @@ class CwrTask(Task):
     model: Generator
     betas = (0.5, 0.999)
 
-    def __init__(self, underwater: Path, clean: Path, settings: CwrSettings) -> None:
+    def __init__(self, underwater: Location, clean: Location, settings: CwrSettings) -> None:
         self.settings, self._domains = settings, Domains(underwater, clean, settings)
         self.epoch = len(self._domains.underwater)
         self.record = {"command": runs.RESTORER, "datasets": self._domains.digests}
@@ -115,5 +116,5 @@ def train_cwr(
     Underwater images come from `dataset`, and so do clean ones unless `clean` names another.
     """
     chosen = CwrSettings.choose(PRESETS, preset, settings)
-    task = CwrTask(Path(dataset), Path(clean or dataset), chosen)
+    task = CwrTask(locate(dataset), locate(clean or dataset), chosen)
     return loop.train(task, Path(run), device, workers, quiet)

@@ -1,13 +1,13 @@
 """The simulator's examples."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import fmean
 
 import torch
 
 from uwgen.dataset.reader import Dataset, open_dataset
 from uwgen.errors import UwgenError
+from uwgen.locations import Location
 from uwgen.nets import devices
 from uwgen.nets.examples import Splits, open_splits, pick, too_few
 from uwgen.nets.sim import priors
@@ -20,7 +20,7 @@ _IMAGES = ("clean", "haze", "ground_truth")
 _SURVEYED = 256
 
 
-def open_rendered(path: Path) -> Splits:
+def open_rendered(path: Location) -> Splits:
     if open_dataset(path, arrays=["clean"]).manifest["kind"] == "photos":
         raise UwgenError(f"{path} holds photographs with no depth. Give what `uwgen render` wrote.")
     splits = open_splits(path, [*_IMAGES, "depth", "valid"])

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from uwgen import sheet
 from uwgen.errors import UwgenError
+from uwgen.locations import Location, locate
 from uwgen.metrics import reference
 from uwgen.nets import devices, loop, runs
 from uwgen.nets.examples import Scores
@@ -30,7 +31,9 @@ class SimTask(Task):
     settings: SimSettings
     model: Simulator
 
-    def __init__(self, dataset: Path, settings: SimSettings, weights: Path | None = None) -> None:
+    def __init__(
+        self, dataset: Location, settings: SimSettings, weights: Path | None = None
+    ) -> None:
         if weights and not settings.pretrained:
             raise UwgenError("--encoder-weights contradicts --no-pretrained. Leave one out.")
         self.settings, self._weights = settings, weights
@@ -115,5 +118,5 @@ def train_simulator(
     **settings: Any,
 ) -> dict[str, Any] | None:
     """`uwgen train-sim`, with its options as keywords. It returns what metrics.json holds."""
-    task = SimTask(Path(dataset), sim_settings(preset, **settings), encoder_weights)
+    task = SimTask(locate(dataset), sim_settings(preset, **settings), encoder_weights)
     return loop.train(task, Path(run), device, workers, quiet)

@@ -1,0 +1,41 @@
+"""The manual is complete, and its links hold."""
+
+import re
+
+import pytest
+
+from tests.manual.pages import PAGES, ROOT, blocks
+from uwgen.cli import main
+from uwgen.optics.settings import ParticleSettings, WaterSettings
+from uwgen.recipe import Recipe, load_recipe
+
+
+def test_the_recipe_page_has_a_valid_example_and_every_key(tmp_path):
+    page = ROOT / "docs/recipes.md"
+    for example in [code for kind, code in blocks(page) if kind == "toml"]:
+        (tmp_path / "example.toml").write_text(example)
+        assert load_recipe(tmp_path / "example.toml") != Recipe()
+    for model in (Recipe, WaterSettings, ParticleSettings):
+        for key in model.model_fields:
+            assert re.search(rf"`\[?{key}\]?`", page.read_text()), key
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for name, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_manual_has_every_option_and_no_other():
+    parameters = [each for command in main.commands.values() for each in command.params]
+    manual = "\n".join(page.read_text() for page in PAGES)
+    for each in parameters:
+        names = [name for name in each.opts + each.secondary_opts if name.startswith("-")]
+        assert not names or any(re.search(rf"{name}\b", manual) for name in names), names
+    known = {name for each in parameters for name in each.opts + each.secondary_opts}
+    others = {"--nthreads", "--gres", "--only", "--help"}  # of Dask, Slurm and the benchmarks
+    assert set(re.findall(r"`(--[a-z-]+)", manual)) - known - others == set()

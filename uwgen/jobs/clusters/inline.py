@@ -1,0 +1,27 @@
+"""Threads of this process, for a job that would be done before a cluster had started."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from operator import methodcaller
+from typing import Self
+
+from uwgen.jobs.clusters import T, Task
+from uwgen.jobs.clusters.worker import Needs
+from uwgen.threads import in_order
+
+
+@dataclass(frozen=True)
+class Inline:
+    workers: int
+    in_this_process = True
+
+    @property
+    def title(self) -> str:
+        return f"{self.workers} worker{'s' * (self.workers > 1)} in this process"
+
+    def open(self, needs: Needs) -> AbstractContextManager[Self]:
+        return nullcontext(self)
+
+    def run(self, tasks: Iterable[Task[T]]) -> Iterator[T]:
+        return in_order(methodcaller("run"), tasks, self.workers)
