@@ -26,7 +26,8 @@ from uwgen.nets.settings import Training
 from uwgen.recipe import Recipe, load_recipe
 from uwgen.restorers.classical import stretch
 from uwgen.restorers.scaling import scaled
-from uwgen.sources import find_scenes, load_scene, photos
+from uwgen.sources import photos
+from uwgen.sources.loading import find_scenes, load_scene
 
 SEEDS, STEPS, BATCH = (0, 1, 2), 800, 8
 TRAINED, SCORED = (64, 48), (256, 256)

@@ -21,7 +21,8 @@ from uwgen.optics import srgb
 from uwgen.optics.types import TYPES
 from uwgen.recipe import Recipe, load_recipe
 from uwgen.sheet import spread
-from uwgen.sources import find_scenes, load_scene, photos
+from uwgen.sources import photos
+from uwgen.sources.loading import find_scenes, load_scene
 
 MOST_SCENES = 200
 KNOWN_FRAMES = 24

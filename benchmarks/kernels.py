@@ -10,22 +10,11 @@ from functools import partial
 
 import cv2
 import numpy as np
+from interfaces.scripts import LAYERS, layered_blur
 from timing import best_ms
 
 import uwgen
 from uwgen.sources import seabed
-
-LAYERS = 8
-
-
-def layered_blur(source, sigma):
-    low, high = np.log(sigma.min()), np.log(sigma.max())
-    place = (np.log(sigma) - low) * ((LAYERS - 1) / (high - low))
-    out = np.zeros_like(source)
-    for n, width in enumerate(np.exp(np.linspace(low, high, LAYERS))):
-        share = source * np.maximum(1 - np.abs(place - n), 0)
-        out += cv2.GaussianBlur(share, (0, 0), float(width), borderType=cv2.BORDER_REFLECT)
-    return out
 
 
 def main():

@@ -43,9 +43,9 @@ export --format coco {set:X} -o {out} | export {set:X} {out} ground_truth | yolo
 fit {X} --scenes {nyu-160} -o {out}.toml | fit {X} {out} {nyu-160} | photos-16 photos-160
 restore --method stretch {X}/raw -o {out} | stretch {X}/raw {out} | photos-16 photos-160 photos4k-8
 restore --method stretch {X} -o {out} | video {X} {out} | video-16 video-160
-restore --model {cwr} {X}/raw -o {out} | cwr {X}/raw {out} {cwr} | photos-16 photos4k-8
-simulate {X}/raw -o {out} --model {sim} | simulate {X}/raw {out} {sim} | photos-16 photos4k-8
-eval {X} -o {out} --no-fid | evaluate {X} {out} | photos-16 photos-160
+restore --model {cwr} {X}/raw -o {out} | cwr {X}/raw {out} {cwr} | photos-16 photos4k-2
+simulate {X}/raw -o {out} --model {sim} | simulate {X}/raw {out} {sim} | photos-16 photos4k-2
+eval {X} -o {out} --no-fid | evaluate {X} {out} | photos-16 photos4k-2
 """
 SIZES = "64px-5000 pairs-160 4k-8"
 CALLS = {

@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 from scipy.io import savemat
 
-from uwgen.sources import find_scenes, load_scene
+from uwgen.sources.loading import find_scenes, load_scene
 
 USUAL = (640, 480)
 SETS = {
@@ -28,7 +28,7 @@ SETS = {
     },
     **{f"make3d-{count}": ("make3d", count, (1704, 2272)) for count in (8, 80)},
     **{f"hicrd-{count}": ("hicrd", count, (1842, 980)) for count in (4, 40)},
-    "photos4k-8": ("photos", 8, (3840, 2160)),
+    **{f"photos4k-{count}": ("photos", count, (3840, 2160)) for count in (2, 8)},
 }
 """Each one's kind, its number of frames, and their size."""
 _OBJECTS = 12

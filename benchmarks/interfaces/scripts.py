@@ -135,7 +135,8 @@ def _sheet(output, rows):
 
 def preview(source, output):
     files, load = _scenes(source)
-    scenes = map(load, files[:3])
+    size = (640, 480)
+    scenes = ((cv2.resize(c, size), cv2.resize(z, size)) for c, z in map(load, files[:3]))
     _sheet(output, ((submerge(c, z.astype(np.float32))[1] for _ in range(8)) for c, z in scenes))
 
 

@@ -1,5 +1,5 @@
 from uwgen.source_settings import SourceSettings
-from uwgen.sources import find_scenes, load_scene, usual_size
+from uwgen.sources.loading import find_scenes, load_scene, usual_size
 
 
 def load(entry, size=None):

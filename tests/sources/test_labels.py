@@ -12,7 +12,8 @@ from tests.labels import sources
 from tests.labels.sources import FAR, NEAR, write_text
 from uwgen import UwgenError
 from uwgen.source_settings import SourceSettings
-from uwgen.sources import load_scene, survey
+from uwgen.sources.loading import load_scene
+from uwgen.sources.recognition import survey
 
 LINES = sources.yolo_line(0, NEAR) + sources.yolo_line(1, FAR)
 

@@ -143,7 +143,7 @@ def picture_option(default: str) -> Callable[[F], F]:
 def announce_plan(sources: tuple[Location, ...], recipe: "Recipe", backend: str) -> "Plan":
     """Find the scenes, and say what was found."""
     from uwgen.jobs.plan import Plan
-    from uwgen.sources import TITLES
+    from uwgen.sources.recognition import TITLES
 
     plan = Plan.make(sources, recipe, backend)
     found = " and ".join(count(n, f"{TITLES[k]} scene") for k, n in plan.sources.items())

@@ -49,5 +49,8 @@ def restore(
     files.check_targets(items, output, overwrite)
     (change,) = restorers([method] if method else [], [model] if model else [], **options).values()
     threads = 1 if model else min(cores(), _MOST_THREADS)  # torch has its own
-    files.for_each(items, lambda item: files.convert(item, output, change), threads)
+    frames = max(threads // len(items), 1)  # of one video at once
+    files.for_each(
+        items, lambda item: files.convert(item, output, change, frames), threads // frames
+    )
     announce_files(output, len(items), others)

@@ -1,8 +1,10 @@
 """The Zarr metadata that describes the shards."""
 
 import re
+import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from uwgen import locations
@@ -24,7 +26,8 @@ _WRITTEN = re.compile(r"c\.(\d+)(?:\.\d+)+|zarr\.json|(?:\w+-\d+x\d+-)?(\d+)\.pa
 
 def write_metadata(fence: Fence, stores: Sequence[Store]) -> None:
     """Create the group and its arrays. Shards that are already there are kept."""
-    import zarr
+    with _without_cupy():
+        import zarr
     from zarr.codecs import BloscCodec, Crc32cCodec
     from zarr.core.buffer import Buffer
     from zarr.storage import MemoryStore
@@ -64,6 +67,17 @@ def write_metadata(fence: Fence, stores: Sequence[Store]) -> None:
             if path.exists():
                 fence.unseal()
             fence.write(path, data)
+
+
+@contextmanager
+def _without_cupy() -> Iterator[None]:
+    """Zarr imports CuPy if it can, which takes a second and 200 MB, for buffers never used here."""
+    hidden = sys.modules.setdefault("cupy", None) is None  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if hidden:
+            del sys.modules["cupy"]
 
 
 def metadata_names(stores: Sequence[Store]) -> list[str]:

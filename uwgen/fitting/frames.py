@@ -11,8 +11,10 @@ from uwgen.errors import UwgenError
 from uwgen.fitting.looks import Frames
 from uwgen.recipe import load_recipe
 from uwgen.sheet import Image, spread
-from uwgen.sources import images, load_scene, photos, survey
+from uwgen.sources import images, photos
 from uwgen.sources.files import File, list_files
+from uwgen.sources.loading import load_scene
+from uwgen.sources.recognition import survey
 from uwgen.sources.scene import Entry
 from uwgen.threads import in_order
 

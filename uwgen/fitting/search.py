@@ -15,6 +15,7 @@ from uwgen.fitting.trial import Trial
 from uwgen.optics import media
 from uwgen.optics.portable import Array
 from uwgen.optics.settings import Span, WaterSettings
+from uwgen.threads import cores, in_order
 
 
 class _Freedom(NamedTuple):
@@ -50,6 +51,7 @@ FREEDOMS = {
 _STEP = 0.15  # large enough that rounding to 8 bits does not hide a slope
 _REACHES = (1.2, 0.5, 0.2, 0.07)  # the lengths of step to try
 _PROGRESS = 0.995  # of the cost, above which a step is the last
+_MOST_THREADS = 4  # part of each trial holds the GIL
 _FINALISTS = 3
 _PULL = 7.0  # the weight of the nearest-neighbour distance, in the last descent
 
@@ -113,9 +115,10 @@ class Search:
             rendered = features(point)
             return float(np.sum(residuals(point, rendered) ** 2)) / 2, point, rendered
 
+        threads = min(cores(), _MOST_THREADS)
         cost, point, rendered = tried(usual if start is None else start)
         for _ in range(steps):
-            moved = [features(point + step) for step in _STEP * np.eye(len(point))]
+            moved = list(in_order(features, point + _STEP * np.eye(len(point)), threads))
             slopes = (np.stack(moved, axis=-1) - rendered[..., None]) / _STEP
             before, here = cost, (point, rendered, slopes)
             for reach in _REACHES:

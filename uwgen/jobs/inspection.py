@@ -3,24 +3,34 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from uwgen import sheet
 from uwgen.dataset.layout import GROUP
-from uwgen.dataset.reader import open_dataset
 from uwgen.errors import UwgenError
 from uwgen.locations import Location
 from uwgen.source_settings import SourceSettings
-from uwgen.sources import TITLES, framed, photos, survey
-from uwgen.sources.recognition import NoDepthError
+from uwgen.sources import photos
+from uwgen.sources.loading import framed
+from uwgen.sources.recognition import TITLES, NoDepthError, survey
+from uwgen.sources.scene import Entry, Scene
 from uwgen.sources.units import UnknownUnitError
+from uwgen.threads import in_order
 
 _SHOWN = 6
+_THREADS = 4
 _ANY_SPAN = (1.0, 10.0)
 _PICTURE_SIDE = 640
+
+
+class _Depth(NamedTuple):
+    low: float
+    middle: float
+    high: float
+    holes: float
 
 
 @dataclass
@@ -56,19 +66,14 @@ def _scenes(
     whole = [entry for entry in found.entries if not entry.problem]
     read = [whole[n] for n in sheet.spread(len(whole), limit)]
     shown = {read[n].scene for n in sheet.spread(len(read), _SHOWN)}
-    depths, sizes, classes, problems, rows = _Depths(), [], [], [], []
-    for entry in read:
-        try:
-            capture = entry.decode(entry.read(), (640, 480))
-            height, width = capture.colour.shape[:2]
-            shrink = min(_PICTURE_SIDE / max(width, height), 1)
-            size = max(round(width * shrink), 1), max(round(height * shrink), 1)
-            scene = framed(entry, capture, size)
-        except UwgenError as error:
-            problems.append(str(error))
+    depths, sizes, classes, problems, rows = [], [], [], [], []
+    for entry, result in zip(read, in_order(_look, read, _THREADS), strict=True):
+        if isinstance(result, UwgenError):
+            problems.append(str(result))
             continue
-        depths.add(capture.depth, np.isnan(capture.depth))
-        sizes.append(f"{width}x{height}")
+        scene, depth = result
+        depths.append(depth)
+        sizes.append("{source_width}x{source_height}".format(**scene.geometry))
         objects = scene.labels.records if scene.labels else []
         classes += [each["class_name"] for each in objects]
         if entry.scene in shown:
@@ -83,7 +88,7 @@ def _scenes(
         "splits": _tally(entry.split for entry in whole),
         "read": len(read),
         "sizes": _tally(sizes),
-        **depths.facts(),
+        **_depth_facts(depths),
         "classes": _tally(classes) or None,
         "problems": problems,
     }
@@ -123,6 +128,8 @@ def _photos(sources: Sequence[Location], limit: int) -> Inspection:
 
 
 def _dataset(path: Location, limit: int) -> Inspection:
+    from uwgen.dataset.reader import open_dataset
+
     dataset = open_dataset(path)
     manifest, counts = dataset.manifest, dataset.manifest["counts"]
     facts = {
@@ -151,12 +158,12 @@ def _dataset(path: Location, limit: int) -> Inspection:
         ]
         return Inspection(facts | {"sizes": dict(sizes.most_common())}, sheet.in_rows(tiles, 4))
 
-    read, depths, rows = sheet.spread(len(dataset), limit), _Depths(), []
+    read, depths, rows = sheet.spread(len(dataset), limit), [], []
     shown = {read[n] for n in sheet.spread(len(read), _SHOWN)}
     for n in read:
         sample, row = dataset[n], dataset.row(n)
         depth, valid = sample["depth"], sample["valid"]
-        depths.add(np.where(valid, depth, np.nan), ~valid)
+        depths.append(_summary(depth, valid, ~valid))
         if n in shown:
             objects = ("labels" in manifest and dataset.labels(n)) or []
             underwater = sheet.tile(
@@ -167,28 +174,38 @@ def _dataset(path: Location, limit: int) -> Inspection:
         "origin": _tally(dataset.table["depth_origin"].to_pylist()),
         "read": len(read),
         "sizes": {f"{manifest['width']}x{manifest['height']}": counts["samples"]},
-        **depths.facts(),
+        **_depth_facts(depths),
     }
     return Inspection(facts, rows)
 
 
-class _Depths:
-    def __init__(self) -> None:
-        self._spans: list[NDArray[Any]] = []
-        self._holes: list[float] = []
+def _look(entry: Entry) -> tuple[Scene, _Depth] | UwgenError:
+    try:
+        capture = entry.decode(entry.read(), (640, 480))
+        height, width = capture.colour.shape[:2]
+        shrink = min(_PICTURE_SIDE / max(width, height), 1)
+        scene = framed(
+            entry, capture, (max(round(width * shrink), 1), max(round(height * shrink), 1))
+        )
+    except UwgenError as error:
+        return error
+    return scene, _summary(capture.depth, np.isfinite(capture.depth), np.isnan(capture.depth))
 
-    def add(self, metres: NDArray[Any], holes: NDArray[np.bool_]) -> None:
-        self._spans.append(np.percentile(metres[np.isfinite(metres)], [0, 50, 100]))
-        self._holes.append(float(holes.mean()))
 
-    def facts(self) -> dict[str, Any]:
-        if not self._spans:
-            return {"depth": None, "holes": None}
-        low, middle, high = np.array(self._spans, float).T
-        return {
-            "depth": {"min": low.min(), "median": float(np.median(middle)), "max": high.max()},
-            "holes": {"mean": float(np.mean(self._holes)), "max": max(self._holes)},
-        }
+def _summary(metres: NDArray[Any], known: NDArray[np.bool_], holes: NDArray[np.bool_]) -> _Depth:
+    values = np.sort(metres[known])
+    low, middle, high = values[[0, len(values) // 2, -1]].tolist()
+    return _Depth(low, middle, high, np.count_nonzero(holes) / holes.size)
+
+
+def _depth_facts(depths: Sequence[_Depth]) -> dict[str, Any]:
+    if not depths:
+        return {"depth": None, "holes": None}
+    low, middle, high, holes = np.array(depths).T
+    return {
+        "depth": {"min": low.min(), "median": float(np.median(middle)), "max": high.max()},
+        "holes": {"mean": holes.mean(), "max": holes.max()},
+    }
 
 
 def _tiles(

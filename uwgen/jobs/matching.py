@@ -14,7 +14,8 @@ from uwgen.jobs.shard import source_hashes
 from uwgen.locations import Location
 from uwgen.releases.folder import Release
 from uwgen.source_settings import SourceSettings
-from uwgen.sources import TITLES, images, survey
+from uwgen.sources import images
+from uwgen.sources.recognition import TITLES, survey
 from uwgen.sources.scene import Blob, Capture, Entry, Size
 from uwgen.threads import in_order
 

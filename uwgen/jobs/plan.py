@@ -22,7 +22,9 @@ from uwgen.optics import spectra
 from uwgen.optics.sampling import SAMPLER_VERSION
 from uwgen.recipe import Recipe
 from uwgen.sheet import spread
-from uwgen.sources import estimator, hicrd, load_scene, survey, usual_size
+from uwgen.sources import estimator, hicrd
+from uwgen.sources.loading import load_scene, usual_size
+from uwgen.sources.recognition import survey
 from uwgen.sources.scene import Entry, Size
 
 

@@ -7,12 +7,13 @@ from uwgen.errors import UwgenError
 from uwgen.jobs.pictures import check_picture, write_picture
 from uwgen.jobs.plan import Plan
 from uwgen.jobs.samples import Variants, waters_of
-from uwgen.sources import load_scene
+from uwgen.sources.loading import load_scene
 
 MOST_TILES = 600
 
 _FEWEST_WATERS = 4
 _COLUMNS = 6
+_LONGEST_SIDE = 640  # twice a tile's, and a water looks the same at any size
 
 
 def write_preview(plan: Plan, path: Path) -> int:
@@ -26,9 +27,11 @@ def write_preview(plan: Plan, path: Path) -> int:
             f"{len(plan.entries)} scenes in {waters} waters are past a preview's limit of "
             f"{MOST_TILES} pictures. Lower --limit or --variants."
         )
+    shrink = min(_LONGEST_SIDE / max(plan.size), 1)
+    size = max(round(plan.size[0] * shrink), 1), max(round(plan.size[1] * shrink), 1)
     rows = []
     for entry in plan.entries:
-        scene = load_scene(entry, entry.read(), plan.size, recipe.pads)
+        scene = load_scene(entry, entry.read(), size, recipe.pads)
         variants = Variants(entry, scene, recipe)
         labels = scene.labels
         tiles = [

@@ -22,7 +22,7 @@ from uwgen.jobs.shard import Draw, Key, ShardTask, warm_up
 from uwgen.locations import Location
 from uwgen.optics.water import Water
 from uwgen.releases.folder import Release, carried, decode_carried
-from uwgen.sources import load_scene
+from uwgen.sources.loading import load_scene
 from uwgen.sources.scene import Blob, Entry, Scene
 
 _SETTINGS = (

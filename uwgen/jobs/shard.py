@@ -20,7 +20,7 @@ from uwgen.jobs.job import Outcome, Task
 from uwgen.jobs.samples import Variant, Variants
 from uwgen.optics.water import Water
 from uwgen.recipe import Recipe
-from uwgen.sources import load_scene
+from uwgen.sources.loading import load_scene
 from uwgen.sources.scene import Blob, Entry, Scene
 
 Key = tuple[str, int]

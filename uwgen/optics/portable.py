@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[np.float64]
 
 LN2 = 0.6931471805599453
+_ONE, _COUNTDOWN = np.float64(1), tuple(np.arange(10.0, 0, -1))
 
 
 def exp(x: Any) -> Array:
@@ -21,8 +22,10 @@ def exp(x: Any) -> Array:
     whole = np.rint(octaves)
     rest = (octaves - whole) * LN2
     series = 1.0 + rest / 11
-    for n in range(10, 0, -1):
-        series = 1.0 + series * rest / n
+    for n in _COUNTDOWN:  # in place, as this is most of the cost of drawing a water
+        series *= rest
+        series /= n
+        series += _ONE
     result: Array = np.ldexp(series, whole.astype(np.int32))
     return result
 

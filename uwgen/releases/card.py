@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from uwgen.optics import spectra
-from uwgen.sources import TITLES
+from uwgen.sources.recognition import TITLES
 
 CREDITS = {
     "nyu": "Silberman, Hoiem, Kohli and Fergus, ECCV 2012",

@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -19,9 +20,11 @@ from uwgen.restorers.classical import stretch
 from uwgen.restorers.scaling import scaled, shrunk
 from uwgen.sheet import Image, spread
 from uwgen.sources.photos import read_photo
+from uwgen.threads import fitting, in_order
 
 Restore = Callable[[Image], Image]
 
+_BYTES_PER_CODE = 16  # that scoring needs
 _SHOWN = 12
 _PICTURE_SIDE = 640
 _ENOUGH_FOR_FID = 2048  # as many images as features
@@ -60,6 +63,7 @@ def evaluate(
         image = scaled(case.image(), size)
         truth = case.reference and _alike(case.reference(), image, size, f"{case.name}'s reference")
         scores: dict[str, dict[str, float]] = {}
+        outputs, threads = {}, fitting(_BYTES_PER_CODE * image.size)
         for name, row in {"input": image, **rows, "reference": truth}.items():
             timing = {}
             if isinstance(row, Folder):
@@ -74,11 +78,14 @@ def evaluate(
             else:
                 out = row
             if name != "reference":
-                scores[name] = quality.all_scores(out, truth) | timing
+                outputs[name], scores[name] = out, timing
             if embedder:
                 features[name].append(embedder(out))
             if n in shown:
                 result.pictures.setdefault(n, {})[name] = shrunk(out, _PICTURE_SIDE)
+        measure = partial(quality.all_scores, reference=truth)
+        for name, own in zip(outputs, in_order(measure, outputs.values(), threads), strict=True):
+            scores[name] = own | scores[name]
         result.images.append({"name": case.name, "scores": scores})
 
     for name in result.images[0]["scores"]:

@@ -100,9 +100,9 @@ def save(item: Item, output: Path, image: Image, extras: Mapping[str, bytes] = {
         durable.write(output / f"{item.name}{ending}", data)
 
 
-def convert(item: Item, output: Path, change: Callable[[Image], Image]) -> None:
+def convert(item: Item, output: Path, change: Callable[[Image], Image], threads: int = 1) -> None:
     if item.is_video:
-        video.convert(item.source, output / item.name, change)
+        video.convert(item.source, output / item.name, change, threads)
     else:
         save(item, output, change(item.read()))
 

@@ -1,7 +1,8 @@
 """Changing a video a frame at a time."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -11,20 +12,21 @@ from uwgen import limits
 from uwgen.dataset import durable
 from uwgen.errors import UwgenError
 from uwgen.sheet import Image
+from uwgen.threads import in_order
 
 CODECS = {"mp4": "mp4v", "m4v": "mp4v", "mov": "mp4v", "mkv": "mp4v", "avi": "MJPG"}
 
 _COUNT_SLACK = 0.9  # a container's frame count may be an estimate
 
 
-def convert(source: Path, target: Path, change: Callable[[Image], Image]) -> None:
+def convert(source: Path, target: Path, change: Callable[[Image], Image], threads: int) -> None:
     """The result has the source's size and mean frame rate, and no sound."""
     target.parent.mkdir(parents=True, exist_ok=True)
     reader = _opened(source)
     try:
         with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as folder:
             partial = Path(folder).absolute() / f"video{target.suffix.lower()}"
-            frames = _write(source, reader, partial, change)
+            frames = _write(source, reader, partial, change, threads)
             if frames < max(_COUNT_SLACK * reader.get(cv2.CAP_PROP_FRAME_COUNT), 1):
                 raise UwgenError(f"{source} breaks off after {frames} frames. Replace it.")
             if _opened(partial).get(cv2.CAP_PROP_FRAME_COUNT) < _COUNT_SLACK * frames:
@@ -43,11 +45,23 @@ def _opened(path: Path) -> cv2.VideoCapture:
     return reader
 
 
+def _frames(reader: cv2.VideoCapture) -> Iterator[Image]:
+    while (result := reader.read())[0]:
+        yield np.asarray(result[1])
+
+
 def _write(
-    source: Path, reader: cv2.VideoCapture, path: Path, change: Callable[[Image], Image]
+    source: Path,
+    reader: cv2.VideoCapture,
+    path: Path,
+    change: Callable[[Image], Image],
+    threads: int,
 ) -> int:
-    found, frame = reader.read()
-    if not found:
+    def as_stored(frame: Image) -> Image:
+        changed = change(np.asarray(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)))
+        return np.asarray(cv2.cvtColor(changed, cv2.COLOR_RGB2BGR))
+
+    if (frame := next(_frames(reader), None)) is None:
         return 0
     height, width = frame.shape[:2]
     limits.check_size(width, height, str(source))
@@ -60,11 +74,9 @@ def _write(
                 f"{source} cannot be encoded at {width}x{height} and {rate:g} frames a second. "
                 "Crop it to even sides, or give its frames as images."
             )
-        while found:
-            changed = change(np.asarray(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)))
-            writer.write(cv2.cvtColor(changed, cv2.COLOR_RGB2BGR))
+        for changed in in_order(as_stored, chain([frame], _frames(reader)), threads):
+            writer.write(changed)
             frames += 1
-            found, frame = reader.read()
     finally:
         writer.release()
     return frames

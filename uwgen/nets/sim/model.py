@@ -80,11 +80,13 @@ class Simulator(nn.Module):
         water: Water | Waters,
         range_scale: Tensor | float = 1.0,
         known_depth: Tensor | None = None,
+        depth: Tensor | None = None,
     ) -> Simulation:
         """Put sRGB images (n, 3, y, x), from 0 to 1, in one water or in one each.
 
         Gamma is in pixels of these images. Predicted depth is shrunk by `range_scale`.
         With a `known_depth`, `underwater` and `residual` are built on its haze instead.
+        A `depth` that has been predicted already is not predicted again.
         """
         if isinstance(water, Water):
             water = physics.water_tensors(water, device=image.device)
@@ -95,12 +97,12 @@ class Simulator(nn.Module):
         for name, branch in self.branches.items():
             if name == "depth" and self.training and self.settings.augment:
                 maps[name], pooled[name] = branch(augment.recoloured(small), dropout=_DROPOUT)
-            else:
+            elif name != "depth" or depth is None:
                 maps[name], pooled[name] = branch(small, told)
         direct = resized(maps["direct"], size) + 0.5 if "direct" in maps else None
         if direct is not None and self.settings.direct_only:
             return Simulation(direct, None, None, None, direct, pooled)
-        depth = self._metres(maps["depth"], size)
+        depth = self._metres(maps["depth"], size) if depth is None else depth
         haze = base = physics.haze(image, depth * scale, water, self.survey.recipe.model)
         if known_depth is not None:
             base = physics.haze(image, known_depth * scale, water, self.survey.recipe.model)

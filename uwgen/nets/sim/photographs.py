@@ -43,13 +43,14 @@ class Diver:
         """The image under water, and the files to save by ending. `name` varies the draws."""
         recipe = self._recipe
         clean = devices.from_image(image, next(self._model.parameters()).device)
-        z = self._model.depth(clean)[0, 0].cpu().numpy()
+        depth = self._model.depth(clean)
+        z = depth[0, 0].cpu().numpy()
         median = metering.median_range(z) if recipe.range == "auto" else None
         draws = Draws(recipe.seed, name)
         kind = draws.shuffled(recipe.waters)[0]
         sampler = Sampler(recipe.water, recipe.particles, recipe.model)
         drawn = sampler.draw(kind, draws, image, z, median)
-        out = self._model(clean, drawn.water, drawn.range_scale)
+        out = self._model(clean, drawn.water, drawn.range_scale, depth=depth)
         extras = {EXTRAS[extra]: _file(extra, out, drawn, kind) for extra in self._save}
         return devices.to_codes(out.underwater)[0], extras
 

@@ -1,0 +1,47 @@
+"""From sources to scenes of one size."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from uwgen.errors import UwgenError
+from uwgen.locations import Location
+from uwgen.sheet import spread
+from uwgen.source_settings import SourceSettings
+from uwgen.sources import images
+from uwgen.sources.framing import frame
+from uwgen.sources.recognition import LAYOUTS, survey
+from uwgen.sources.scene import Blob, Capture, Entry, Scene, Size
+
+_MEASURED = 15
+
+
+def find_scenes(sources: Sequence[Location], settings: SourceSettings | None = None) -> list[Entry]:
+    """The scenes of all sources in order of name, or the built-in ones if there is no source."""
+    return survey(sources, settings or SourceSettings()).entries
+
+
+def load_scene(entry: Entry, blobs: list[Blob], size: Size, pad: bool = False) -> Scene:
+    return framed(entry, entry.decode(blobs, size), size, pad)
+
+
+def framed(entry: Entry, capture: Capture, size: Size, pad: bool = False) -> Scene:
+    height, width = capture.colour.shape[:2]
+    labels = entry.labels and entry.labels.read((width, height))
+    return frame(capture, size, entry.depth_name, pad, labels)
+
+
+def usual_size(entries: Sequence[Entry]) -> Size:
+    """That of the kind with the most scenes, or else the commonest among a few of them."""
+    label = Counter(entry.source for entry in entries).most_common(1)[0][0]
+    if label in LAYOUTS and (size := LAYOUTS[label].usual_size):
+        return size
+    whole = [entry for entry in entries if entry.source == label and not entry.problem]
+    sizes, errors = Counter[Size](), [UwgenError(entry.problem) for entry in entries[:1]]
+    for n in spread(len(whole), _MEASURED):
+        try:
+            sizes[images.size_of(whole[n].files[0])] += 1
+        except UwgenError as error:
+            errors.append(error)
+    if not sizes:
+        raise errors[-1]
+    return sizes.most_common(1)[0][0]
