@@ -1,6 +1,8 @@
 """Fixtures in place of an S3 store, a depth model, a Dask cluster and Slurm, all on loopback."""
 
 import os
+import signal
+from importlib import import_module
 
 import dask
 import fsspec
@@ -45,6 +47,8 @@ def s3(tmp_path_factory):
         store = fsspec.filesystem("s3", use_listings_cache=False)
         store.mkdir("bucket")
         yield store
+        for bucket in store.ls(""):  # moto keeps them for the whole process
+            store.rm(bucket, recursive=True)
         store.clear_instance_cache()
     server.stop()
 
@@ -98,6 +102,9 @@ def slurm(tmp_path_factory, monkeypatch):
         (home / name).chmod(0o755)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("PATH", str(home), prepend=os.pathsep)
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    import_module("dask_jobqueue")  # which adds its defaults once, and takes over Ctrl-C
+    signal.signal(signal.SIGINT, on_interrupt)
     loopback = {
         "jobqueue.slurm.scheduler-options": {"host": "127.0.0.1"},
         "jobqueue.slurm.worker-extra-args": ["--host=127.0.0.1", "--dashboard-address=127.0.0.1:0"],

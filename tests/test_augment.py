@@ -100,3 +100,18 @@ def test_uses_that_would_repeat_water_are_refused():
 def test_refuses_bad_input(image, depth, message):
     with pytest.raises(UwgenError, match=message):
         uwgen.Underwater()(image, depth)
+
+
+def test_a_profile_is_taken_as_water_or_as_a_recipe(tmp_path):
+    (path := tmp_path / "site.toml").write_text('jerlov = "3C"\n[water]\nbrightness = 0.2\n')
+    taken = uwgen.Underwater(water=path).recipe
+    assert taken == uwgen.Underwater(recipe=path).recipe != uwgen.Underwater("3C").recipe
+    assert taken.water.keep_brightness == (0, 0)
+
+
+def test_exposure_follows_the_clean_image_unless_it_is_set():
+    images = np.array([60, 180], np.uint8).reshape(2, 1, 1, 1).repeat(3, axis=3)
+    dark, bright = uwgen.Underwater("II", particles=False)(images, 2.0)[:, 0, 0, 1].tolist()
+    assert bright > 1.5 * dark
+    dark, bright = uwgen.Underwater("II", recipe="deep")(images, 2.0)[:, 0, 0, 1].tolist()
+    assert bright < 1.5 * dark

@@ -81,6 +81,10 @@ def test_export_release_and_reproduce(cli, local, remote, tmp_path):
     assert digest(local) in cli("reproduce", tmp_path / "release", *again)
 
 
+def test_a_trainer_reads_it(cli, remote, tmp_path):
+    assert "1 steps" in cli("train-cwr", remote, "-o", tmp_path, "--preset", "tiny", "--steps", 1)
+
+
 def test_photographs_are_ingested(cli, local):
     cli("ingest", "s3://bucket/in/rgb", "-o", "s3://bucket/photos", "--workers", 1)
     last = uwgen.open_dataset("s3://bucket/photos")[1]["underwater"]

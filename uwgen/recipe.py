@@ -1,7 +1,8 @@
 """Recipes: every setting that decides a dataset's pixels, read from TOML and validated."""
 
 import re
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -79,13 +80,8 @@ def load_recipe(source: str | Path | None = None, options: Mapping[str, Any] = {
         values.pop("jerlov", None)
     if "jerlov" in options and isinstance(values.get("water"), dict):
         values["water"].pop("kd", None)
-    for key, value in options.items():
-        below = values.get(key)
-        values[key] = (
-            below | value if isinstance(below, dict) and isinstance(value, dict) else value
-        )
     try:
-        return Recipe.model_validate(values)
+        return Recipe.model_validate(_over(values, options))
     except ValidationError as error:
         problems = [_explain(problem, source, options) for problem in error.errors()]
         raise UwgenError("\n".join(dict.fromkeys(problems))) from None
@@ -96,19 +92,45 @@ def recipe_from(
     water: str | Path | None = None,
     camera: str | Path | None = None,
     particles: bool | None = None,
+    settings: Sequence[str] = (),
     **options: Any,
 ) -> Recipe:
     """A recipe under the options of `uwgen render`. Those that are None were not given."""
     given = {key: value for key, value in options.items() if value not in (None, ())}
     if source := {key: given.pop(key) for key in SourceSettings.model_fields if key in given}:
         given["source"] = source
+    for line in reversed(settings):
+        given = _over(_setting(line), given)
     if water or camera:
         from uwgen.optics.measured import water_options
 
-        given = water_options(*(Path(file) if file else None for file in (water, camera))) | given
+        files = (Path(file) if file else None for file in (water, camera))
+        given = _over(water_options(*files), given)
     if particles is not None:
         given["particles"] = given.get("particles", {}) | {"enabled": particles}
     return load_recipe(recipe, given)
+
+
+def _over(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables are merged, and other values replaced."""
+    tables = [
+        key for key in above if isinstance(above[key], dict) and isinstance(below.get(key), dict)
+    ]
+    return {**below, **above, **{key: below[key] | above[key] for key in tables}}
+
+
+def _setting(line: str) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(line)
+    except tomllib.TOMLDecodeError:
+        values = {}
+    tables = (values.get(key, {}) for key in ("source", "water", "particles"))
+    if not values or not all(isinstance(table, dict) for table in tables):
+        raise UwgenError(
+            f"--set {line} is not a line of a recipe. Write it as water.turbidity=2 or "
+            "'water.depth=[4,9]', with any text in double quotes."
+        )
+    return values
 
 
 def _read(source: str) -> dict[str, Any]:

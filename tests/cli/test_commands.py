@@ -5,6 +5,7 @@ import cv2
 import pytest
 
 import uwgen
+from tests.labels.sources import write_yolo
 from uwgen.cli import main
 
 
@@ -58,3 +59,27 @@ def test_bad_input_gets_one_message_and_writes_nothing(
     monkeypatch.chdir(tmp_path)
     assert message in cli(*arguments, fails=True)
     assert not list(tmp_path.iterdir())
+
+
+def test_set_lies_over_a_recipe_and_a_profile_and_under_other_options(cli, nyu, tmp_path):
+    (tmp_path / "site.toml").write_text("[water]\ndepth = 3\nturbidity = 3\nkeep_brightness = 0\n")
+    render = ("render", nyu, "-o", tmp_path / "set", "--size", "8x8", "--recipe", "deep")
+    lines = ("water.turbidity=9", "water.turbidity=2", "water.eta=0.5", "seed=5")
+    cli(*render, "--water", tmp_path / "site.toml", "--seed", 1, *(f"--set={x}" for x in lines))
+    recipe = uwgen.open_dataset(tmp_path / "set").manifest["recipe"]
+    water = [recipe["water"][key][1] for key in ("depth", "turbidity", "eta", "veil_level")]
+    assert (recipe["seed"], water) == (1, [3, 2, 0.5, 0.3])
+    assert "Did you mean 'water.turbidity'" in cli("preview", "--set", "turbidity=2", fails=True)
+    for line in ("water.turbidity", "water=3"):
+        assert "is not a line" in cli("preview", "--set", line, fails=True)
+
+
+def test_the_wrong_kind_of_folder_is_named(cli, rendered, tmp_path):
+    cli("release", rendered, "-o", tmp_path / "release")
+    for command in ("verify", "inspect"):
+        assert "is a release" in cli(command, tmp_path / "release", fails=True)
+    assert "not a source" in cli("render", rendered, "-o", tmp_path / "set", fails=True)
+    source = write_yolo(tmp_path / "set")
+    assert "Give the folder" in cli("preview", source / "data.yaml", fails=True)
+    said = cli("preview", source / "images", "--distance", 2, "-o", tmp_path / "sheet.jpg")
+    assert "labels is not read" in said

@@ -96,6 +96,13 @@ scene_options = together(
         metavar="FILE|NAME",
         help="Settings in TOML, or one of nyu, make3d, deep, fog and smoke. Options override it.",
     ),
+    click.option(
+        "--set",
+        "settings",
+        metavar="KEY=VALUE",
+        multiple=True,
+        help="One line of a recipe, such as water.turbidity=2. It may be repeated.",
+    ),
     click.option("--variants", type=int, metavar="N", help="Waters per scene.  [default: 1]"),
     click.option("--seed", type=int, metavar="N", help="Decides every draw.  [default: 0]"),
     click.option(

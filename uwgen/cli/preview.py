@@ -24,6 +24,7 @@ def preview(sources: tuple[Location, ...], output: Path, backend: str, **options
     \b
     Example:
       uwgen preview nyu_data.zip --jerlov all -o waters.jpg
+      uwgen preview nyu_data.zip --jerlov III --set water.turbidity=2
     """
     from uwgen.jobs.preview import write_preview
     from uwgen.recipe import recipe_from

@@ -19,6 +19,8 @@ GROUP = "data.zarr"
 PLAN = "plan.json"
 RECEIPTS = "receipts"
 BAD = "bad.json"
+SUMS = "SHA256SUMS"
+"""Only a release has this."""
 OWNER = ".owner"
 
 _SHARD_PIXELS = 16 * 640 * 480

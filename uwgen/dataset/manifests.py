@@ -13,8 +13,10 @@ from uwgen import locations
 from uwgen.dataset import shards, table
 from uwgen.dataset.layout import (
     FORMAT_VERSION,
+    GROUP,
     MANIFEST,
     PLAN,
+    SUMS,
     TABLE,
     Store,
     photo_stores,
@@ -24,6 +26,13 @@ from uwgen.errors import UwgenError
 from uwgen.locations import Location
 
 _BATCH = 1024
+
+
+def read_dataset(root: Location) -> tuple[dict[str, Store], dict[str, Any]]:
+    """`read_manifest`, of a folder that should have images."""
+    if (root / SUMS).exists() and not (root / GROUP).exists():
+        raise UwgenError(f"{root} is a release, which has no images. `uwgen reproduce` makes them.")
+    return read_manifest(root)
 
 
 def read_manifest(root: Location) -> tuple[dict[str, Store], dict[str, Any]]:

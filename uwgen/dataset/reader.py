@@ -121,7 +121,7 @@ def open_dataset(
 
 
 def _open(root: Location, split: str | None, arrays: Sequence[str] | None) -> Dataset:
-    stores, manifest = manifests.read_manifest(root)
+    stores, manifest = manifests.read_dataset(root)
     real = manifest["kind"] == "photos"
     known = ROLES if real else stores[""].arrays
     if arrays is None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uwgen.dataset.layout import ROLES
-from uwgen.dataset.manifests import read_manifest
+from uwgen.dataset.manifests import read_dataset
 from uwgen.dataset.reader import Dataset, open_dataset
 from uwgen.errors import UwgenError
 from uwgen.locations import Location
@@ -52,7 +52,7 @@ class Items:
     """All of a dataset's samples, or one split's, with the arrays asked for or else all."""
 
     def __init__(self, path: Location, split: str | None, arrays: Sequence[str] | None) -> None:
-        self.manifest = read_manifest(path)[1]
+        self.manifest = read_dataset(path)[1]
         real = self.manifest["kind"] == "photos"
         if real:
             arrays = ["underwater" if name == "ground_truth" else name for name in arrays or ROLES]

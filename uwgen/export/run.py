@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from uwgen.dataset import durable, objects
-from uwgen.dataset.manifests import read_manifest
+from uwgen.dataset.manifests import read_dataset
 from uwgen.errors import UwgenError
 from uwgen.export import detection, formats
 from uwgen.export.formats import Format
@@ -39,7 +39,7 @@ class Export:
         min_visibility: float | None = None,
     ) -> None:
         self._name, self._kind = name, FORMATS[name]
-        self._manifest, needed = read_manifest(dataset)[1], self._kind.arrays
+        self._manifest, needed = read_dataset(dataset)[1], self._kind.arrays
         if needed and arrays:
             raise UwgenError(
                 f"--format {name} always holds {' and '.join(needed)}. Leave out --arrays."

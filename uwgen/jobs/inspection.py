@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uwgen import sheet
-from uwgen.dataset.layout import GROUP
+from uwgen.dataset.layout import GROUP, TABLE
 from uwgen.errors import UwgenError
 from uwgen.locations import Location
 from uwgen.source_settings import SourceSettings
@@ -42,7 +42,7 @@ class Inspection:
 
 def inspect(sources: Sequence[Location], settings: SourceSettings, limit: int) -> Inspection:
     """Everything is listed, and `limit` scenes are read."""
-    if len(sources) == 1 and (sources[0] / GROUP).is_dir():
+    if len(sources) == 1 and any((sources[0] / name).exists() for name in (GROUP, TABLE)):
         return _dataset(sources[0], limit)
     try:
         return _scenes(sources, settings, limit)

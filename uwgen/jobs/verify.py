@@ -70,7 +70,7 @@ class Verification:
     manifest: dict[str, Any] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.stores, self.manifest = manifests.read_manifest(self.root)
+        self.stores, self.manifest = manifests.read_dataset(self.root)
 
     def run(self, cluster: Cluster, advance: Callable[[int], None]) -> Iterator[Damage]:
         """Each fault as it is found."""

@@ -38,7 +38,7 @@ def explain(problem: Mapping[str, Any], source: object, model: type[BaseModel]) 
     """One of pydantic's problems with the settings in `source`, as a sentence."""
     key = ".".join(map(str, problem["loc"]))
     if problem["type"] == "extra_forbidden":
-        return f"{source}: unknown key '{key}'. Did you mean '{_nearest(key, model)}'?"
+        return f"{source or '--set'}: unknown key '{key}'. Did you mean '{_nearest(key, model)}'?"
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
     if problem["type"] == "model_type":
         message = f"this must be a table, headed [{key}]"

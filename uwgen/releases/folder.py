@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from uwgen import limits, locations
 from uwgen.dataset import durable, manifests, shards
-from uwgen.dataset.layout import GROUP, KINDS, MANIFEST, TABLE, Store
+from uwgen.dataset.layout import GROUP, KINDS, MANIFEST, SUMS, TABLE, Store
 from uwgen.dataset.reader import check_shards
 from uwgen.errors import UwgenError
 from uwgen.locations import Location
@@ -21,7 +21,6 @@ from uwgen.releases.card import card
 from uwgen.sheet import encode
 
 CARD = "README.md"
-SUMS = "SHA256SUMS"
 
 _ESTIMATED = "estimated"
 _CARRIED = ("depth", "valid")
@@ -42,7 +41,7 @@ def decode_carried(array: str, data: bytes) -> NDArray[Any]:
 
 def write_release(dataset: Location, folder: Path) -> dict[str, Any]:
     """Return its manifest."""
-    stores, manifest = manifests.read_manifest(dataset)
+    stores, manifest = manifests.read_dataset(dataset)
     check_shards(dataset, stores.values(), KINDS)
     manifests.check_digest(dataset, stores, manifest)
     manifest = {key: value for key, value in manifest.items() if key not in _OF_ONE_COPY}

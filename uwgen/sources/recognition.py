@@ -83,7 +83,9 @@ def survey(
     if settings.labels is not False:
         others = [f for listing in listings.values() for f in listing if f[:2] not in used]
         found.entries, label_files, notes = attach(found.entries, others)
-        found.notes += notes
+        found.notes += (
+            notes if found.entries and found.entries[0].labels else notes + _beside(sources)
+        )
         used |= {file[:2] for file in label_files}
     for source, listing in listings.items():
         unused = [file for file in listing if file[:2] not in used]
@@ -183,11 +185,26 @@ def _with_lens(
     return replace(capture, lens=Lens(focal, focal, (width - 1) / 2, (height - 1) / 2))
 
 
+def _beside(sources: Sequence[Location]) -> list[str]:
+    """images/ is easily given in place of the folder that holds it and its labels."""
+    above = {s.absolute().parent for s in sources if s.name.lower() == "images"}
+    near = [folder / name for folder in above for name in ("labels", "annotations", "masks")]
+    return [
+        f"{path} is not read. To carry labels, give {path.parent}."
+        for path in near
+        if path.is_dir()
+    ]
+
+
 def _is_file(source: Location, suffixes: frozenset[str]) -> bool:
     return source.suffix[1:].lower() in suffixes and source.is_file()
 
 
 def _files(source: Location) -> list[File]:
+    if _is_file(source, frozenset({"yaml", "yml"})):
+        raise UwgenError(f"{source} only describes a set. Give the folder that holds its images.")
+    if (source / "data.zarr").exists():
+        raise UwgenError(f"{source} is a dataset, and not a source. Give what it was made from.")
     if _is_file(source, nyu_hdf5.SUFFIXES | images.SUFFIXES | {"json"}):
         beside = source.absolute().with_name("splits.mat")
         labelled = source.suffix.lower() == ".mat" and beside.is_file()
