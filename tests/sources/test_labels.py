@@ -164,3 +164,18 @@ def test_coco_as_it_is_published_and_cut_short(tmp_path):
         path.write_bytes(path.read_bytes()[:end])
         with pytest.raises(UwgenError, match=r"val2017\.json is not valid JSON"):
             boxes(tmp_path)
+
+
+def test_labels_of_a_sequence_that_is_not_there_go_to_no_other(tmp_path):
+    sources.write_scenes(tmp_path, ["reef/1", "reef/2", "wreck/1"])
+    for name in ("reef/1", "wreck/1", "gone/1", "gone/2"):
+        write_text(tmp_path / f"labels/{name}.txt", LINES)
+    assert boxes(tmp_path) == [[NEAR, FAR], [], [NEAR, FAR]]
+
+
+def test_coco_files_give_the_splits_of_one_folder(tmp_path):
+    sources.write_scenes(tmp_path, ["a", "b"])
+    for split, name in (("train", "a"), ("val", "b")):
+        content = {"images": [{"id": 1, "file_name": f"{name}.png"}], "annotations": []}
+        write_text(tmp_path / f"annotations/{split}.json", json.dumps(content | {"categories": []}))
+    assert [entry.split for entry in surveyed(tmp_path).entries] == ["train", "val"]

@@ -9,7 +9,7 @@ import numpy as np
 
 from uwgen.errors import UwgenError
 from uwgen.fitting.looks import Frames
-from uwgen.recipe import load_recipe
+from uwgen.recipe import recipe_from
 from uwgen.sheet import Image, spread
 from uwgen.sources import images, photos
 from uwgen.sources.files import File, list_files
@@ -69,7 +69,7 @@ def _files(source: Path) -> list[File]:
 
 def _with_depth(sources: Sequence[Path], unit: str | None) -> list[Entry]:
     try:
-        return survey(sources, load_recipe(None, {"source": {"depth_unit": unit}}).source).entries
+        return survey(sources, recipe_from(depth_unit=unit, labels=False).source).entries
     except UwgenError as error:
         cause = str(error).replace("--depth-unit", "--photo-depth")
         raise UwgenError(f"{cause}\nTo fit without this depth, give --photo-depth none.") from None

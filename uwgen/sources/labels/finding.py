@@ -1,10 +1,6 @@
-"""Finding the labels among a source's other files, and the photograph that each belongs to."""
+"""Finding the labels among a source's other files."""
 
-import os
-import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from typing import NamedTuple, TypeVar
 
 from uwgen.errors import UwgenError
@@ -13,16 +9,14 @@ from uwgen.sheet import spread
 from uwgen.sources import images, names, pairing
 from uwgen.sources.files import File
 from uwgen.sources.labels import coco, masks, yolo
+from uwgen.sources.labels.matching import KINDS, NO_NAME, Photos
 from uwgen.sources.labels.reading import LabelFiles
-from uwgen.sources.scene import Entry
+from uwgen.sources.scene import Entry, Split
 
 T = TypeVar("T")
 
-_KINDS = ("masks?", "semantics?", "seg|segmentations?", "labels?|annotations?", "instances?")
-"""Where a source has several kinds of mask, the first of these is carried."""
-_MASKS = [names.words(kind) for kind in _KINDS]
+_MASKS = [names.words(kind) for kind in KINDS]
 _LABELS = names.words("labels?|annotations?|yolo")
-_NO_NAME = names.words("|".join([pairing.COLOUR_WORDS, *_KINDS, "yolo"]))
 _PROBED = 64
 
 
@@ -41,7 +35,7 @@ def attach(entries: list[Entry], others: Sequence[File]) -> Found:
     ]
     if not (every_page or files):
         return Found(entries, [], [])
-    photos = _Photos(entries)
+    photos = Photos(entries)
     pages = photos.match((page, *_place(page)) for page in every_page)
     texts = {} if pages else _texts(photos, files, notes)
     mask_files = _masks(photos, files, notes)
@@ -54,6 +48,8 @@ def attach(entries: list[Entry], others: Sequence[File]) -> Found:
     if pages:
         outlines = any(a.get("segmentation") for page in pages.values() for a in page.annotations)
         labelled, title = set(pages), "COCO"
+        stated = {n: _split(page) for n, page in pages.items() if not photos.split(n)}
+        entries = [e._replace(split=stated.get(n) or e.split) for n, e in enumerate(entries)]
     elif texts:
         classes, keypoints, lists = yolo.description(others)
         probed = _probe(texts.values(), lambda file: yolo.objects(file, (1, 1), {}, keypoints))[0]
@@ -82,89 +78,21 @@ def attach(entries: list[Entry], others: Sequence[File]) -> Found:
     )
 
 
-class _Photos:
-    """Looks photographs up by a name and a folder, less words such as images and labels."""
-
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        self._entries, self._folders = entries, dict[int, tuple[str, ...]]()
-        self._named: dict[str, list[int]] = defaultdict(list)
-        self._parts = cache(_without_roles)
-        self.homes: set[str] = set()
-        for n, entry in enumerate(entries):
-            if entry.files and not entry.files[0].part:
-                folder, stem = names.folder_and_stem(entry.files[0])
-                self.homes.add(folder)
-                self._folders[n] = self._parts(folder)
-                self._named[names.without(_NO_NAME, stem)].append(n)
-        self._known = set(self._folders.values())
-        self._top = os.path.commonprefix([home.split("/") for home in self.homes])  # noqa: RUF071
-        self.kept_as = cache(self._kept_as)
-
-    def match(self, labels: Iterable[tuple[T, str, str]]) -> dict[int, T]:
-        """By the number of the entry. Each label comes with its folder and its stem."""
-        found: dict[int, T] = {}
-        for label, folder, stem in labels:
-            n = self._find(label, self._parts(folder), names.without(_NO_NAME, stem))
-            if n is not None and found.setdefault(n, label) is not label:
-                raise UwgenError(
-                    f"{_title(found[n])} and {_title(label)} both label "
-                    f"{self._entries[n].files[0]}. Remove one, or give --no-labels."
-                )
-        return found
-
-    def beside(self, numbers: Iterable[int]) -> set[int]:
-        """All that share a folder with these."""
-        folders = {self._folders[n] for n in numbers}
-        return {n for n, folder in self._folders.items() if folder in folders}
-
-    def _kept_as(self, kind: re.Pattern[str], folder: str) -> bool:
-        """Whether a folder's name says this, leaving aside those that hold the photographs too."""
-        parts = folder.split("/")
-        shared = os.path.commonprefix([list(self._top), parts])  # noqa: RUF071
-        return any(map(kind.search, parts[len(shared) :]))
-
-    def _find(self, label: object, folder: tuple[str, ...], name: str) -> int | None:
-        """In the same folder if photographs are there, and else in the one that ends most alike."""
-        ranked: dict[int, list[int]] = defaultdict(list)
-        for n in self._named.get(name, ()):
-            own = self._folders[n]
-            if own == folder or not (folder in self._known or _other_split(own, folder)):
-                ranked[len(os.path.commonprefix([own[::-1], folder[::-1]]))].append(n)  # noqa: RUF071
-        if not ranked:
-            return None
-        best, *rivals = ranked[max(ranked)]
-        if rivals:
-            one, other = (self._entries[n].files[0] for n in (best, rivals[0]))
-            raise UwgenError(
-                f"{_title(label)} could label {one} or {other}. Lay the labels out as the "
-                "photographs are, or give --no-labels."
-            )
-        return best
-
-
-def _without_roles(folder: str) -> tuple[str, ...]:
-    return tuple(filter(None, (names.without(_NO_NAME, part) for part in folder.split("/"))))
-
-
-def _other_split(one: Sequence[str], other: Sequence[str]) -> bool:
-    return len({names.named_split(folder[-2:]) for folder in (one, other)} - {None}) > 1
-
-
-def _title(label: object) -> str:
-    return f"{label.name} in {label.file}" if isinstance(label, coco.Page) else str(label)
+def _split(page: coco.Page) -> Split | None:
+    """That of a file such as instances_val2017.json."""
+    return names.named_split([names.without(NO_NAME, names.folder_and_stem(page.file)[1])])
 
 
 def _place(page: coco.Page) -> tuple[str, str]:
-    """Its own folders, below the file's. instances_val2017.json stands for a folder val2017."""
+    """Its own folders, below its file's and its split's."""
     folder, stem = names.folder_and_stem(page.file)
-    split = names.without(_NO_NAME, stem)
     inner, name = names.folder_and_stem(File(page.name))
-    named = bool(names.named_split([split])) and split not in inner.split("/")
-    return "/".join([folder, *[split] * named, inner]), name
+    named = _split(page) and not names.named_split(inner.split("/"))
+    return "/".join([folder, stem if named else "", inner]), name
 
 
 def _texts(
-    photos: _Photos, files: Sequence[tuple[File, str, str]], notes: list[str]
+    photos: Photos, files: Sequence[tuple[File, str, str]], notes: list[str]
 ) -> dict[int, File]:
     """Poses and captions are also kept in text files of a photograph's name, so some are read."""
     found = photos.match(
@@ -180,7 +108,7 @@ def _texts(
 
 
 def _masks(
-    photos: _Photos, files: Sequence[tuple[File, str, str]], notes: list[str]
+    photos: Photos, files: Sequence[tuple[File, str, str]], notes: list[str]
 ) -> dict[int, File]:
     pictures = [one for one in files if one[0].suffix != "txt"]
     for kind in _MASKS if pictures else ():

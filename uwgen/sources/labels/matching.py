@@ -1,0 +1,102 @@
+"""Deciding which photograph a label belongs to."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import TypeVar
+
+from uwgen.errors import UwgenError
+from uwgen.sources import names, pairing
+from uwgen.sources.labels import coco
+from uwgen.sources.scene import Entry, Split
+
+T = TypeVar("T")
+
+KINDS = ("masks?", "semantics?", "seg|segmentations?", "labels?|annotations?", "instances?")
+"""Where a source has several kinds of mask, the first of these is carried."""
+NO_NAME = names.words("|".join([pairing.COLOUR_WORDS, *KINDS, "yolo"]))
+
+
+class Photos:
+    """Looks photographs up by a name and a folder, less words such as images and labels."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._entries, self._folders = entries, dict[int, tuple[str, ...]]()
+        self._named: dict[str, list[int]] = defaultdict(list)
+        self._parts = cache(_without_roles)
+        self.homes: set[str] = set()
+        for n, entry in enumerate(entries):
+            if entry.files and not entry.files[0].part:
+                folder, stem = names.folder_and_stem(entry.files[0])
+                self.homes.add(folder)
+                self._folders[n] = self._parts(folder)
+                self._named[names.without(NO_NAME, stem)].append(n)
+        self._known = set(self._folders.values())
+        self._top = os.path.commonprefix([home.split("/") for home in self.homes])  # noqa: RUF071
+        self.kept_as = cache(self._kept_as)
+
+    def match(self, labels: Iterable[tuple[T, str, str]]) -> dict[int, T]:
+        """By the number of the entry. Each label comes with its folder and its stem."""
+        claims = [(label, *self._find(self._parts(folder), stem)) for label, folder, stem in labels]
+        best: dict[tuple[str, ...], int] = defaultdict(int)
+        for _, likeness, numbers in claims:
+            for n in numbers:
+                best[self._folders[n]] = max(best[self._folders[n]], likeness)
+        found: dict[int, T] = {}
+        for label, likeness, numbers in claims:
+            # A folder that has labels of its own takes none from another sequence.
+            numbers = [n for n in numbers if likeness == best[self._folders[n]]]
+            photos = [self._entries[n].files[0] for n in numbers]
+            if len(numbers) > 1:
+                raise UwgenError(
+                    f"{_title(label)} could label {photos[0]} or {photos[1]}. Lay the labels out "
+                    "as the photographs are, or give --no-labels."
+                )
+            if numbers and (other := found.setdefault(numbers[0], label)) is not label:
+                raise UwgenError(
+                    f"{_title(other)} and {_title(label)} both label {photos[0]}. Remove one, or "
+                    "give --no-labels."
+                )
+        return found
+
+    def split(self, number: int) -> Split | None:
+        """That which a photograph's folders name."""
+        return _split(self._folders[number])
+
+    def beside(self, numbers: Iterable[int]) -> set[int]:
+        """All that share a folder with these."""
+        folders = {self._folders[n] for n in numbers}
+        return {n for n, folder in self._folders.items() if folder in folders}
+
+    def _kept_as(self, kind: re.Pattern[str], folder: str) -> bool:
+        """Whether a folder's name says this, leaving aside those that hold the photographs too."""
+        parts = folder.split("/")
+        shared = os.path.commonprefix([list(self._top), parts])  # noqa: RUF071
+        return any(map(kind.search, parts[len(shared) :]))
+
+    def _find(self, folder: tuple[str, ...], stem: str) -> tuple[int, list[int]]:
+        """Namesakes in the same folder, or if none is a photograph's, those that end most alike."""
+        ranked: dict[int, list[int]] = defaultdict(list)
+        for n in self._named.get(names.without(NO_NAME, stem), ()):
+            own = self._folders[n]
+            if own == folder or not (folder in self._known or _disagree(own, folder)):
+                ranked[len(os.path.commonprefix([own[::-1], folder[::-1]]))].append(n)  # noqa: RUF071
+        return max(ranked.items(), default=(0, []))
+
+
+def _without_roles(folder: str) -> tuple[str, ...]:
+    return tuple(filter(None, (names.without(NO_NAME, part) for part in folder.split("/"))))
+
+
+def _split(folder: Sequence[str]) -> Split | None:
+    return names.named_split(folder[-2:])
+
+
+def _disagree(*folders: Sequence[str]) -> bool:
+    return len(set(map(_split, folders)) - {None}) > 1
+
+
+def _title(label: object) -> str:
+    return f"{label.name} in {label.file}" if isinstance(label, coco.Page) else str(label)
