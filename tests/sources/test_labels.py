@@ -173,6 +173,12 @@ def test_labels_of_a_sequence_that_is_not_there_go_to_no_other(tmp_path):
     assert boxes(tmp_path) == [[NEAR, FAR], [], [NEAR, FAR]]
 
 
+def test_a_folder_of_annotations_holds_masks_and_a_photograph_of_that_name_is_kept(tmp_path):
+    sources.write_scenes(tmp_path, ["a", "annotation_1"])
+    samples.write_image(tmp_path / "annotations/a.png", sources.region(NEAR).astype(np.uint8))
+    assert boxes(tmp_path) == [[NEAR], []]
+
+
 def test_coco_files_give_the_splits_of_one_folder(tmp_path):
     sources.write_scenes(tmp_path, ["a", "b"])
     for split, name in (("train", "a"), ("val", "b")):

@@ -17,10 +17,11 @@ _INVERSE_WORDS = "disps?|disparity|disparities|inv|inverse"
 _DEPTH_WORDS = f"depths?|depthmaps?|{_INVERSE_WORDS}"
 COLOUR, DEPTH, INVERSE = map(names.words, (COLOUR_WORDS, _DEPTH_WORDS, _INVERSE_WORDS))
 _NO_NAME = names.words(f"{COLOUR_WORDS}|{_DEPTH_WORDS}|sync|gt|groundtruth|maps?")
-_OTHER = names.words(
-    "masks?|labels?|annotations?|normals?|seg|segmentations?|semantics?|instances?|conf|confidence"
-    "|vis|bfx"
+_OTHER_WORDS = (
+    "masks?|labels?|normals?|seg|segmentation|semantics?|instances?|conf|confidence|vis|bfx"
 )
+_OTHER = names.words(_OTHER_WORDS)
+_OTHER_FOLDER = names.words(f"{_OTHER_WORDS}|annotations?|segmentations")
 _OUR_PICTURES = ("preview", "inspect")
 
 _KITTI = re.compile(r"(\d{4}_\d\d_\d\d_drive_\d{4})_sync/.*image_(0[23])/(?:data/)?(\d+)$")
@@ -103,7 +104,7 @@ def _place(top: str, path: list[str]) -> tuple[str, Split | None, Role | None, R
         if DEPTH.search(folder) or COLOUR.search(folder):
             role: Role = "depth" if DEPTH.search(folder) else "colour"
             sure, likely = (sure, role) if rest else (role, likely)
-    other = any(rest and not names.without(_OTHER, rest) for rest in kept)
+    other = any(rest and not names.without(_OTHER_FOLDER, rest) for rest in kept)
     split = names.named_split([names.without(_NO_NAME, top), *kept])
     return "/".join(filter(None, kept)), split, sure, likely, other
 
