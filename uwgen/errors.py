@@ -1,5 +1,11 @@
 """The error that uwgen raises for anything that its user can put right."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
 
 class UwgenError(ValueError):
     """Bad input. The message names the file or value, the cause and the remedy."""
@@ -9,3 +15,15 @@ def needs_extra(what: object, extra: str) -> UwgenError:
     return UwgenError(
         f"{what} needs uwgen's extra '{extra}'. In the clone, run: pip install -e '.[{extra}]'"
     )
+
+
+def attempting(work: Callable[[T], R]) -> Callable[[T], R | UwgenError]:
+    """The same work, giving its error as a value, so that one bad file stops no other."""
+
+    def attempt(item: T) -> R | UwgenError:
+        try:
+            return work(item)
+        except UwgenError as error:
+            return error
+
+    return attempt

@@ -25,10 +25,17 @@ def spread(count: int, most: int) -> list[int]:
     return [n * count // chosen for n in range(chosen)]
 
 
+def zoomed(size: Sequence[int], zoom: float) -> tuple[int, int]:
+    return max(round(size[0] * zoom), 1), max(round(size[1] * zoom), 1)
+
+
+def within(size: Sequence[int], side: int) -> tuple[int, int]:
+    """A size of the same shape, shrunk if need be so that neither side is longer than `side`."""
+    return zoomed(size, min(side / max(size), 1))
+
+
 def _fitted(image: NDArray[Any]) -> tuple[int, int]:
-    height, width = image.shape[:2]
-    scale = _SIDE / max(height, width)
-    return max(1, round(width * scale)), max(1, round(height * scale))
+    return zoomed(image.shape[1::-1], _SIDE / max(image.shape[:2]))
 
 
 def tile(

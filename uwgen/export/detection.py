@@ -35,7 +35,7 @@ class Detection(Format):
         self._kept = self._faint = self._hidden = 0
 
     def files(self, item: Item) -> dict[str, bytes]:
-        if (objects := item.objects()) is None:
+        if (objects := item.objects) is None:
             return {}
         images, name = item.images(), f"{item.split}/{item.name}.png"
         files = {f"images/{name}": encode(images["ground_truth"])}
@@ -48,7 +48,7 @@ class Detection(Format):
         return files
 
     def write(self, item: Item, files: dict[str, bytes]) -> None:
-        objects = item.objects() or []
+        objects = item.objects or []
         visible = [each for each in objects if each["visibility"] >= self._least]
         self._kept += len(visible)
         self._hidden += len(objects) - len(visible)

@@ -91,7 +91,7 @@ class WebDataset(Format):
         images = {
             f"{item.name}.{array}.png": encode(image) for array, image in item.images().items()
         }
-        labels = {"labels": item.objects()} if "labels" in self.manifest else {}
+        labels = {"labels": item.objects} if "labels" in self.manifest else {}
         return {**images, f"{item.name}.json": json.dumps(item.row | labels).encode()}
 
     def write(self, item: Item, files: dict[str, bytes]) -> None:

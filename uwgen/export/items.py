@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from uwgen.dataset.layout import ROLES
-from uwgen.dataset.manifests import read_dataset
 from uwgen.dataset.reader import Dataset, open_dataset
 from uwgen.errors import UwgenError
 from uwgen.locations import Location
@@ -43,17 +43,19 @@ class Item:
             images["mask"] = images["mask"].astype(np.uint8)
         return images
 
+    @cached_property
     def objects(self) -> list[dict[str, Any]] | None:
-        """None if the sample has no labels."""
-        return self.dataset.labels(self.index) if "objects" in self.row else None
+        """None if the sample's scene was not labelled."""
+        return self.dataset.labels(self.index)
 
 
 class Items:
     """All of a dataset's samples, or one split's, with the arrays asked for or else all."""
 
-    def __init__(self, path: Location, split: str | None, arrays: Sequence[str] | None) -> None:
-        self.manifest = read_dataset(path)[1]
-        real = self.manifest["kind"] == "photos"
+    def __init__(
+        self, path: Location, kind: str, split: str | None, arrays: Sequence[str] | None
+    ) -> None:
+        real = kind == "photos"
         if real:
             arrays = ["underwater" if name == "ground_truth" else name for name in arrays or ROLES]
         whole = open_dataset(path, split, arrays)

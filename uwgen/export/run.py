@@ -55,7 +55,7 @@ class Export:
             self._extras = min_visibility or 0, objects.classes(dataset)
         elif min_visibility is not None:
             raise UwgenError("--min-visibility is for objects. Add --format yolo or coco.")
-        self.items = Items(dataset, split, needed or arrays)
+        self.items = Items(dataset, self._manifest["kind"], split, needed or arrays)
 
     def write(
         self, output: Path, threads: int, advance: Callable[[int], None]

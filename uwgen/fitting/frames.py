@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from operator import call
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from uwgen.errors import UwgenError
+from uwgen.errors import UwgenError, attempting
 from uwgen.fitting.looks import Frames
 from uwgen.recipe import recipe_from
 from uwgen.sheet import Image, spread
@@ -76,14 +77,8 @@ def _with_depth(sources: Sequence[Path], unit: str | None) -> list[Entry]:
 
 
 def _read(readers: Sequence[_Reader], say: Say) -> Frames:
-    def attempt(reader: _Reader) -> Frames | UwgenError:
-        try:
-            return reader()
-        except UwgenError as error:
-            return error
-
     chosen = [readers[n] for n in spread(len(readers), MOST_FRAMES)]
-    results = list(in_order(attempt, chosen, _THREADS))
+    results = list(in_order(attempting(call), chosen, _THREADS))
     read = [result for result in results if isinstance(result, Frames)]
     errors = [result for result in results if isinstance(result, UwgenError)]
     if not read:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from uwgen import sheet
 from uwgen.dataset.layout import GROUP, TABLE
-from uwgen.errors import UwgenError
+from uwgen.errors import UwgenError, attempting
 from uwgen.locations import Location
 from uwgen.source_settings import SourceSettings
 from uwgen.sources import photos
@@ -67,7 +67,7 @@ def _scenes(
     read = [whole[n] for n in sheet.spread(len(whole), limit)]
     shown = {read[n].scene for n in sheet.spread(len(read), _SHOWN)}
     depths, sizes, classes, problems, rows = [], [], [], [], []
-    for entry, result in zip(read, in_order(_look, read, _THREADS), strict=True):
+    for entry, result in zip(read, in_order(attempting(_look), read, _THREADS), strict=True):
         if isinstance(result, UwgenError):
             problems.append(str(result))
             continue
@@ -179,16 +179,9 @@ def _dataset(path: Location, limit: int) -> Inspection:
     return Inspection(facts, rows)
 
 
-def _look(entry: Entry) -> tuple[Scene, _Depth] | UwgenError:
-    try:
-        capture = entry.decode(entry.read(), (640, 480))
-        height, width = capture.colour.shape[:2]
-        shrink = min(_PICTURE_SIDE / max(width, height), 1)
-        scene = framed(
-            entry, capture, (max(round(width * shrink), 1), max(round(height * shrink), 1))
-        )
-    except UwgenError as error:
-        return error
+def _look(entry: Entry) -> tuple[Scene, _Depth]:
+    capture = entry.decode(entry.read(), (640, 480))
+    scene = framed(entry, capture, sheet.within(capture.colour.shape[1::-1], _PICTURE_SIDE))
     return scene, _summary(capture.depth, np.isfinite(capture.depth), np.isnan(capture.depth))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from uwgen import backends, limits
@@ -60,7 +61,7 @@ class Plan(Job):
         size, variants = shard_samples(*self.size), self.recipe.variants
         return min(max(size // variants, 1) * variants, max(4 * size, 16), self.samples)
 
-    @property
+    @cached_property
     def labels(self) -> dict[str, Any] | None:
         """As the manifest has them."""
         return own.scheme.to_json() if (own := self.entries[0].labels) else None

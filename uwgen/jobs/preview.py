@@ -27,9 +27,7 @@ def write_preview(plan: Plan, path: Path) -> int:
             f"{len(plan.entries)} scenes in {waters} waters are past a preview's limit of "
             f"{MOST_TILES} pictures. Lower --limit or --variants."
         )
-    shrink = min(_LONGEST_SIDE / max(plan.size), 1)
-    size = max(round(plan.size[0] * shrink), 1), max(round(plan.size[1] * shrink), 1)
-    rows = []
+    size, rows = sheet.within(plan.size, _LONGEST_SIDE), []
     for entry in plan.entries:
         scene = load_scene(entry, entry.read(), size, recipe.pads)
         variants = Variants(entry, scene, recipe)

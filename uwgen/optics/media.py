@@ -48,13 +48,18 @@ def response_of(settings: WaterSettings) -> Array:
 
 def spans(settings: WaterSettings, names: Sequence[str]) -> dict[str, tuple[Any, Any]]:
     """The ends between which each condition is drawn: numbers, or (sample, 1)."""
-    clearest = np.array([[_base(settings, name).kd.min()] for name in names])
-    deepest = np.minimum(_DEEPEST, _DEEPEST_OPTICAL / clearest)
-    photic = deepest * _SHALLOWEST, deepest
     return {
-        "water_depth": photic if isinstance(settings.depth, str) else settings.depth,
+        "water_depth": _photic(settings, names)
+        if isinstance(settings.depth, str)
+        else settings.depth,
         **{name: getattr(settings, name) for name in CONDITIONS[1:]},
     }
+
+
+def _photic(settings: WaterSettings, names: Sequence[str]) -> tuple[Array, Array]:
+    clearest = np.array([[_base(settings, name).kd.min()] for name in names])
+    deepest = np.minimum(_DEEPEST, _DEEPEST_OPTICAL / clearest)
+    return deepest * _SHALLOWEST, deepest
 
 
 def derive(

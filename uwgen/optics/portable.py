@@ -22,7 +22,7 @@ def exp(x: Any) -> Array:
     whole = np.rint(octaves)
     rest = (octaves - whole) * LN2
     series = 1.0 + rest / 11
-    for n in _COUNTDOWN:  # in place, as this is most of the cost of drawing a water
+    for n in _COUNTDOWN:
         series *= rest
         series /= n
         series += _ONE

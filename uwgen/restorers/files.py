@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 
 from uwgen.dataset import durable
-from uwgen.errors import UwgenError
+from uwgen.errors import UwgenError, attempting
 from uwgen.progress import progress
 from uwgen.restorers import video
 from uwgen.sheet import Image, encode
@@ -109,18 +109,11 @@ def convert(item: Item, output: Path, change: Callable[[Image], Image], threads:
 
 def for_each(items: Sequence[Item], work: Callable[[Item], None], threads: int = 1) -> None:
     """A bad file does not stop the others. They are named at the end."""
-
-    def attempt(item: Item) -> str | None:
-        try:
-            work(item)
-        except UwgenError as error:
-            return str(error)
-        return None
-
     problems = []
     with progress("Writing", len(items), "files") as advance:
-        for problem in in_order(attempt, items, threads):
-            problems += [problem] if problem else []
+        for error in in_order(attempting(work), items, threads):
+            if error is not None:
+                problems.append(str(error))
             advance(1)
     if problems:
         done = f"{len(items) - len(problems):,} of {len(items):,} files were written."

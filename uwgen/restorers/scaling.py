@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from uwgen.sheet import Image
+from uwgen.sheet import Image, within
 
 
 def scaled(image: Image, size: tuple[int, ...] | None) -> Image:
@@ -16,5 +16,4 @@ def scaled(image: Image, size: tuple[int, ...] | None) -> Image:
 
 def shrunk(image: Image, side: int) -> Image:
     """With neither side longer than `side`."""
-    zoom = min(side / max(image.shape[:2]), 1)
-    return scaled(image, tuple(max(round(length * zoom), 1) for length in image.shape[1::-1]))
+    return scaled(image, within(image.shape[1::-1], side))

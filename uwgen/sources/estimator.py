@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from uwgen.errors import UwgenError, needs_extra
+from uwgen.sheet import within
 from uwgen.source_settings import SourceSettings
 from uwgen.sources import images, units
 from uwgen.sources.scene import Blob, Capture, Entry, Size
@@ -104,8 +105,7 @@ def _decode(
     colour = images.colour(blobs[0])
     processor, model = _load(folder)
     torch.set_num_threads(1)  # a worker has one core, and the sums then keep their order
-    shrink = min(_LONGEST_SIDE / max(colour.shape[:2]), 1)
-    sizes = {"target_sizes": [tuple(max(round(side * shrink), 1) for side in colour.shape[:2])]}
+    sizes: dict[str, Any] = {"target_sizes": [within(colour.shape[:2], _LONGEST_SIDE)]}
     if model.config.model_type == "zoedepth":  # which pads its input
         sizes["source_sizes"] = [colour.shape[:2]]
     with torch.inference_mode():
