@@ -80,6 +80,8 @@ def test_the_wrong_kind_of_folder_is_named(cli, rendered, tmp_path):
         assert "is a release" in cli(command, tmp_path / "release", fails=True)
     assert "not a source" in cli("render", rendered, "-o", tmp_path / "set", fails=True)
     source = write_yolo(tmp_path / "set")
+    (source / "samples.parquet").touch()
+    assert "RGB-D" in cli("inspect", source, "--depth-unit", "mm", "-o", tmp_path / "look.jpg")
     assert "Give the folder" in cli("preview", source / "data.yaml", fails=True)
     said = cli("preview", source / "images", "--distance", 2, "-o", tmp_path / "sheet.jpg")
     assert "labels is not read" in said

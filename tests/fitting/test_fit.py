@@ -48,9 +48,10 @@ def test_a_known_water_is_recovered(name, near):
     assert (found.frames, found.match.frames) == (18, 6)
 
 
-def test_photographs_settle_the_exposure_and_not_the_distance():
-    photos, _ = photographed("5C")
-    doubt = fit.fit(photos, scenes(0), Recipe(jerlov="5C"), 4).doubt
+@pytest.mark.parametrize(("name", "recipe"), [("II", "deep"), ("5C", "deep"), ("5C", None)])
+def test_photographs_settle_the_exposure_and_not_the_distance(name, recipe):
+    photos, _ = photographed(name, **load_recipe(recipe).water.model_dump(exclude_unset=True))
+    doubt = fit.fit(photos, scenes(0), Recipe(jerlov="IB,II,1C,5C,7C"), 4).doubt
     assert doubt["brightness"] < 0.4 < doubt["distance"]
 
 

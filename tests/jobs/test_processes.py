@@ -58,13 +58,13 @@ def expected(nyu, tmp_path_factory):
     return digest(output)
 
 
-@pytest.mark.parametrize("workers", [None, 2])
+@pytest.mark.parametrize("workers", [None, 1, 2])
 def test_any_workers_give_one_digest_and_listen_on_loopback(nyu, tmp_path, expected, workers):
     job = start(nyu, tmp_path, workers)
     connections = [c for p in once_under_way(job, tmp_path) for c in p.net_connections()]
     listening = {c.laddr.ip for c in connections if c.status == psutil.CONN_LISTEN}
     assert listening == ({"127.0.0.1"} if workers == 2 else set())
-    assert ("workers in this process" if workers is None else "on 2 workers:") in finish(job)
+    assert (f"on {workers} worker" if workers else "workers in this process") in finish(job)
     assert digest(tmp_path) == expected
 
 
@@ -80,7 +80,7 @@ def test_a_killed_job_resumes_to_the_same_digest(nyu, tmp_path, expected):
     assert_gone(processes)
 
 
-@pytest.mark.parametrize("workers", [None, 2])
+@pytest.mark.parametrize("workers", [None, 1, 2])
 def test_ctrl_c_stops_quietly_and_leaves_no_process(nyu, tmp_path, workers):
     job = start(nyu, tmp_path, workers)
     processes = once_under_way(job, tmp_path)

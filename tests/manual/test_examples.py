@@ -88,6 +88,7 @@ def test_a_page(page, shell, provide):
             for name in re.findall(r"\"(uwgen-dataset|sunken|site.toml)", code):
                 provide(name)
             exec(code, names)
+            assert len(names) > 2
         elif kind == "sh":
             for line in filter(None, code.replace("\\\n", "").splitlines()):
                 shell(line)

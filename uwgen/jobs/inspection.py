@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uwgen import sheet
-from uwgen.dataset.layout import GROUP, TABLE
+from uwgen.dataset.layout import GROUP, MANIFEST, TABLE
 from uwgen.errors import UwgenError, attempting
 from uwgen.locations import Location
 from uwgen.source_settings import SourceSettings
@@ -42,7 +42,7 @@ class Inspection:
 
 def inspect(sources: Sequence[Location], settings: SourceSettings, limit: int) -> Inspection:
     """Everything is listed, and `limit` scenes are read."""
-    if len(sources) == 1 and any((sources[0] / name).exists() for name in (GROUP, TABLE)):
+    if len(sources) == 1 and _is_stored(sources[0]):
         return _dataset(sources[0], limit)
     try:
         return _scenes(sources, settings, limit)
@@ -57,6 +57,11 @@ def inspect(sources: Sequence[Location], settings: SourceSettings, limit: int) -
         ):
             raise
         return _photos(sources, limit)
+
+
+def _is_stored(folder: Location) -> bool:
+    """Whether it is a dataset or a release."""
+    return (folder / GROUP).is_dir() or all((folder / name).is_file() for name in (MANIFEST, TABLE))
 
 
 def _scenes(

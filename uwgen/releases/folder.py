@@ -43,10 +43,10 @@ def write_release(dataset: Location, folder: Path) -> dict[str, Any]:
     """Return its manifest."""
     stores, manifest = manifests.read_dataset(dataset)
     check_shards(dataset, stores.values(), KINDS)
-    manifests.check_digest(dataset, stores, manifest)
     manifest = {key: value for key, value in manifest.items() if key not in _OF_ONE_COPY}
     manifest["skipped"] = dict.fromkeys(manifest["skipped"], "unusable")  # a reason may hold a path
     with durable.new_folder(folder) as root:
+        manifests.check_digest(dataset, stores, manifest)
         names = sorted(_fill(root, dataset, stores, manifest))
         lines = (f"{manifests.describe(root / name)['sha256']}  {name}\n" for name in names)
         (root / SUMS).write_bytes("".join(lines).encode())

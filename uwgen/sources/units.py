@@ -21,7 +21,6 @@ _SKY = 65504  # the largest half float; renderers give their background this or 
 _PLAUSIBLE = (0.01, 1000)  # metres, of a frame's median
 _MOST_UNASKED = 30  # a median above this is as likely centimetres or an 8-bit code as metres
 _TRIED, _READ = 32, 8
-_FEW = 3  # where only their type is in question
 
 
 class UnknownUnitError(UwgenError):
@@ -109,7 +108,7 @@ def settle(files: Sequence[File], settings: SourceSettings, inverse: bool) -> En
     if settings.depth_range:
         return Encoding(span=settings.depth_range, inverse=inverse)
     known = KNOWN.get(settings.format or "")
-    probes = list(islice(_readable(files), _FEW if known or settings.depth_unit else _READ))
+    probes = list(islice(_readable(files), _READ))
     kind = Counter(_kind(stored) for _, stored in probes).most_common(1)[0][0]
     probes = [(file, stored) for file, stored in probes if _kind(stored) == kind]
     if known and known.kind == kind and not settings.depth_unit:
